@@ -1,0 +1,21 @@
+project('weft', 'c', version: '0.1.0', license: 'MIT', meson_version: '>=1.0',
+        default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-Wconversion', '-ffp-contract=off', '-fno-math-errno', '-fvisibility=hidden', language: 'c')
+
+source_include = include_directories('src')
+system_dependencies = [dependency('threads'), cc.find_library('m')]
+
+# Each module adds to core_sources, or to core_libraries if it needs flags of its own.
+core_sources = []
+core_libraries = []
+foreach module : ['base', 'format', 'shader/ir', 'shader/dxbc', 'shader/hlsl', 'jit', 'cpu/access', 'cpu']
+  subdir('src' / module)
+endforeach
+core = static_library('weft-core', core_sources, include_directories: source_include, link_with: core_libraries,
+                      dependencies: system_dependencies, pic: true)
+core_dependency = declare_dependency(link_with: core, include_directories: source_include,
+                                     dependencies: system_dependencies)
+
+subdir('tests')

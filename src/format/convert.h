@@ -1,0 +1,16 @@
+/* Conversion between a texel's bits and a shader's four values (functional spec 3.2), as IR builders. */
+#ifndef WEFT_FORMAT_CONVERT_H
+#define WEFT_FORMAT_CONVERT_H
+
+#include "format/format.h"
+#include "shader/ir/builder.h"
+
+/* `words` hold one texel of an uncompressed format, zero-extended if it is under four bytes. Missing channels read as
+ * (0, 0, 0, 1), in the format's kind of number. A depth format gives its depth, and its stencil as an integer. */
+void format_unpack(IrBuilder *b, Format format, const IrValue words[4], IrValue values[4]);
+/* Clamps, rounds and packs. Sets as many words as the texel has. */
+void format_pack(IrBuilder *b, Format format, const IrValue values[4], IrValue words[4]);
+/* The same for one texel now, through the builder's constant folding. False if out of memory. */
+bool format_pack_constant(Format format, const uint32_t values[4], uint32_t words[4]);
+
+#endif
