@@ -1,16 +1,19 @@
 project('weft', 'c', version: '0.1.0', license: 'MIT', meson_version: '>=1.0',
-        default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
+        default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized', 'libdir=lib'])
 
 cc = meson.get_compiler('c')
+python = find_program('python3')
+on_windows = host_machine.system() == 'windows'
 add_project_arguments('-Wconversion', '-ffp-contract=off', '-fno-math-errno', '-fvisibility=hidden', language: 'c')
 
 source_include = include_directories('src')
 system_dependencies = [dependency('threads'), cc.find_library('m')]
+subdir('include')
 
 # Each module adds to core_sources, or to core_libraries if it needs flags of its own.
 core_sources = []
 core_libraries = []
-foreach module : ['base', 'format', 'shader/ir', 'shader/dxbc', 'shader/hlsl', 'jit', 'cpu/access', 'cpu']
+foreach module : ['base', 'format', 'shader/ir', 'shader/dxbc', 'shader/hlsl', 'jit', 'cpu/access', 'cpu', 'present']
   subdir('src' / module)
 endforeach
 core = static_library('weft-core', core_sources, include_directories: source_include, link_with: core_libraries,
@@ -18,4 +21,7 @@ core = static_library('weft-core', core_sources, include_directories: source_inc
 core_dependency = declare_dependency(link_with: core, include_directories: source_include,
                                      dependencies: system_dependencies)
 
-subdir('tests')
+subdir('src/api')
+if get_option('tests')
+  subdir('tests')
+endif

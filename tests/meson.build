@@ -1,12 +1,20 @@
 # Each folder lists its test programs, one for each source file: internal_tests link the core, and api_tests libweft.
+# Its test_support sources and test_dependencies go into each of them, and support/ into all the api_tests.
 cmocka = dependency('cmocka')
 test_include = include_directories('.')
-foreach folder : ['base', 'format', 'ir', 'dxbc', 'hlsl', 'jit', 'access', 'cpu']
+subdir('support')
+
+foreach folder : ['base', 'format', 'ir', 'dxbc', 'hlsl', 'jit', 'access', 'cpu',
+                  'com', 'dxgi', 'd3d11', 'd3dcompiler', 'render']
   internal_tests = []
+  api_tests = []
   test_support = []
+  test_dependencies = []
   subdir(folder)
-  foreach name : internal_tests
-    test(folder + '/' + name, executable(folder + '-' + name, folder / name + '.c', test_support,
-                                         include_directories: test_include, dependencies: [core_dependency, cmocka]))
+  foreach name : internal_tests + api_tests
+    subject = name in api_tests ? api_test_dependency : core_dependency
+    program = executable(folder + '-' + name, folder / name + '.c', test_support, include_directories: test_include,
+                         dependencies: [subject, cmocka, test_dependencies])
+    test(folder + '/' + name, program, suite: [name in api_tests ? 'api' : 'internal', folder], timeout: 300)
   endforeach
 endforeach

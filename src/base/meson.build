@@ -1,1 +1,2 @@
 core_sources += files('arena.c')
+core_sources += files('log.c', 'processor.c', on_windows ? 'system_windows.c' : 'system_linux.c')

@@ -6,6 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef _WIN32
+#define SYSTEM_EXPORT __declspec(dllexport)
+#else
+#define SYSTEM_EXPORT __attribute__((visibility("default")))
+#endif
+
 /* Zeroed, page-aligned memory that costs nothing until it is touched; large runs ask for huge pages. NULL if none. */
 void *pages_allocate(size_t size);
 void pages_free(void *pages, size_t size);
@@ -24,6 +30,8 @@ typedef struct Thread Thread;
 void mutex_lock(Mutex *mutex);
 void mutex_unlock(Mutex *mutex);
 void condition_wait(Condition *condition, Mutex *mutex);
+/* False once system_nanoseconds has reached `deadline`. */
+bool condition_wait_until(Condition *condition, Mutex *mutex, uint64_t deadline);
 void condition_wake_one(Condition *condition);
 void condition_wake_all(Condition *condition);
 
@@ -32,6 +40,8 @@ void thread_join(Thread *thread);
 /* How many cores the process may use, by its affinity and its control group's quota. */
 unsigned system_core_count(void);
 uint64_t system_nanoseconds(void); /* monotonic */
+void system_sleep_until(uint64_t deadline);
+uint64_t system_memory_size(void); /* the machine's, in bytes */
 
 /* Instruction sets. AVX2 includes FMA, F16C and BMI2; AVX-512 is F, BW, DQ and VL. */
 typedef enum { ISA_PORTABLE, ISA_NEON, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;

@@ -1,0 +1,70 @@
+#!/usr/bin/env python3
+"""Gathers the Direct3D headers from mingw-w64 and DirectX-Headers into the build folder.
+
+OUT/sdk serves every target. OUT/win32 is what a system without <windows.h> needs beside include/win32."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+MINGW_SDK = """d3d9 d3d9caps d3d9types d3d10 d3d10_1 d3d10_1shader d3d10effect d3d10misc d3d10sdklayers d3d10shader
+d3d11 d3d11_1 d3d11_2 d3d11_3 d3d11_4 d3d11sdklayers d3d11shader d3dcompiler
+dxgi dxgi1_2 dxgi1_3 dxgi1_4 dxgi1_5 dxgi1_6 dxgidebug dxgitype""".split()
+DIRECTX_SDK = "d3d12 d3d12sdklayers d3d12shader d3dcommon dxgicommon dxgiformat".split()
+MINGW_WIN32 = "_mingw_unicode concurrencysal fltwinerror poppack pshpack4 sal winapifamily winerror".split()
+ALIASES = {
+    "windows.h": "Windows basetsd guiddef rpc rpcndr windef".split(),
+    "unknwn.h": "oaidl objbase ocidl ole2".split(),
+    "wrl/client.h": ["wrl"],
+}
+INTERFACE_ID = re.compile(r"^DEFINE_GUID\(\s*IID_(\w+)\s*,([^)]*)\);", re.MULTILINE)
+
+
+def with_uuidof(text: str) -> str:
+    """Microsoft's compiler reads an interface's ID from an attribute; the others need a declaration."""
+    def declare(match: re.Match[str]) -> str:
+        name, numbers = match[1], " ".join(match[2].split())
+        if f"__CRT_UUID_DECL({name}," in text:
+            return match[0]
+        return (f"{match[0]}\n#if defined(__cplusplus) && !defined(CINTERFACE) && defined(__CRT_UUID_DECL)\n"
+                f"struct {name};\n__CRT_UUID_DECL({name}, {numbers})\n#endif")
+    return INTERFACE_ID.sub(declare, text)
+
+
+def read(path: Path, package: str) -> str:
+    if not path.exists():
+        sys.exit(f"{path} is missing: install {package}, or name its folder in Meson's options")
+    return path.read_text(encoding="latin-1")
+
+
+def write(path: Path, text: str) -> None:
+    """Leaves an unchanged file alone, so that configuring again rebuilds nothing."""
+    data = ("#pragma GCC system_header\n" + text).encode("latin-1")
+    if not path.exists() or path.read_bytes() != data:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mingw", type=Path, help="mingw-w64's include folder")
+    parser.add_argument("directx", type=Path, help="the folder that holds DirectX-Headers' directx/ and wsl/")
+    parser.add_argument("out", type=Path)
+    args = parser.parse_args()
+
+    sources = ((MINGW_SDK, args.mingw, "mingw-w64's headers", "sdk"),
+               (DIRECTX_SDK, args.directx / "directx", "DirectX-Headers", "sdk"),
+               (MINGW_WIN32, args.mingw, "mingw-w64's headers", "win32"))
+    for names, folder, package, target in sources:
+        for name in names:
+            write(args.out / target / f"{name}.h", with_uuidof(read(folder / f"{name}.h", package)))
+    smart_pointers = read(args.directx / "wsl/wrladapter.h", "DirectX-Headers")
+    write(args.out / "win32/wrl/client.h", smart_pointers.replace('"winadapter.h"', "<unknwn.h>"))
+    for header, aliases in ALIASES.items():
+        for alias in aliases:
+            write(args.out / "win32" / f"{alias}.h", f"#include <{header}>\n")
+
+
+if __name__ == "__main__":
+    main()

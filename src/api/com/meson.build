@@ -1,0 +1,1 @@
+api_sources += files('guids.c', 'object.c', 'private_data.c')
