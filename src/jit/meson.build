@@ -1,1 +1,1 @@
-core_sources += files()
+core_sources += files('interpret.c', 'interpret_compile.c', 'jit.c')

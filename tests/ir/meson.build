@@ -1,1 +1,2 @@
-internal_tests = []
+internal_tests = ['expand']
+test_support = files('run.c')
