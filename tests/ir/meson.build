@@ -1,2 +1,2 @@
-internal_tests = ['expand']
+internal_tests = ['builder', 'expand', 'meaning', 'optimize']
 test_support = files('run.c')
