@@ -6,9 +6,17 @@ python = find_program('python3')
 on_windows = host_machine.system() == 'windows'
 add_project_arguments('-Wconversion', '-ffp-contract=off', '-fno-math-errno', '-fvisibility=hidden', language: 'c')
 
-source_include = include_directories('src')
-system_dependencies = [dependency('threads'), cc.find_library('m')]
+if on_windows
+  # mingw's gcc does not align the stack for wide vectors, and checks formats against a printf that is not the one used.
+  add_project_arguments('-Wa,-muse-unaligned-vector-move', '-Wno-format', language: 'c')
+  add_project_link_arguments('-static-libgcc', language: 'c')
+  system_dependencies = [cc.find_library('gdi32')]
+else
+  system_dependencies = [dependency('threads'), cc.find_library('m'), dependency('dl')]
+endif
+
 subdir('include')
+source_include = [include_directories('src'), libraries_include]
 
 # Each module adds to core_sources, or to core_libraries if it needs flags of its own.
 core_sources = []

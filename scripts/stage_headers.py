@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Gathers the Direct3D headers from mingw-w64 and DirectX-Headers into the build folder.
 
-OUT/sdk serves every target. OUT/win32 is what a system without <windows.h> needs beside include/win32."""
+OUT/sdk serves every target. OUT/win32 is what a system without <windows.h> needs beside include/win32.
+OUT/libraries has the header-only libraries, since a cross compiler must not see the rest of the system's folder."""
 
 import argparse
 import re
@@ -13,6 +14,7 @@ d3d11 d3d11_1 d3d11_2 d3d11_3 d3d11_4 d3d11sdklayers d3d11shader d3dcompiler
 dxgi dxgi1_2 dxgi1_3 dxgi1_4 dxgi1_5 dxgi1_6 dxgidebug dxgitype""".split()
 DIRECTX_SDK = "d3d12 d3d12sdklayers d3d12shader d3dcommon dxgicommon dxgiformat".split()
 MINGW_WIN32 = "_mingw_unicode concurrencysal fltwinerror poppack pshpack4 sal winapifamily winerror".split()
+LIBRARIES = {"xxhash.h": "xxHash", "stb/stb_image_write.h": "stb"}
 ALIASES = {
     "windows.h": "Windows basetsd guiddef rpc rpcndr windef".split(),
     "unknwn.h": "oaidl objbase ocidl ole2".split(),
@@ -49,18 +51,20 @@ def write(path: Path, text: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mingw", type=Path, help="mingw-w64's include folder")
-    parser.add_argument("directx", type=Path, help="the folder that holds DirectX-Headers' directx/ and wsl/")
+    parser.add_argument("system", type=Path, help="the folder that holds directx/, wsl/, stb/ and xxhash.h")
     parser.add_argument("out", type=Path)
     args = parser.parse_args()
 
     sources = ((MINGW_SDK, args.mingw, "mingw-w64's headers", "sdk"),
-               (DIRECTX_SDK, args.directx / "directx", "DirectX-Headers", "sdk"),
+               (DIRECTX_SDK, args.system / "directx", "DirectX-Headers", "sdk"),
                (MINGW_WIN32, args.mingw, "mingw-w64's headers", "win32"))
     for names, folder, package, target in sources:
         for name in names:
             write(args.out / target / f"{name}.h", with_uuidof(read(folder / f"{name}.h", package)))
-    smart_pointers = read(args.directx / "wsl/wrladapter.h", "DirectX-Headers")
+    smart_pointers = read(args.system / "wsl/wrladapter.h", "DirectX-Headers")
     write(args.out / "win32/wrl/client.h", smart_pointers.replace('"winadapter.h"', "<unknwn.h>"))
+    for name, package in LIBRARIES.items():
+        write(args.out / "libraries" / Path(name).name, read(args.system / name, package))
     for header, aliases in ALIASES.items():
         for alias in aliases:
             write(args.out / "win32" / f"{alias}.h", f"#include <{header}>\n")

@@ -1,8 +1,13 @@
 # Each folder lists its test programs, one for each source file: internal_tests link the core, and api_tests libweft.
 # Its test_support sources and test_dependencies go into each of them, and support/ into all the api_tests.
-cmocka = dependency('cmocka')
 test_include = include_directories('.')
 subdir('support')
+
+# Wine and Windows take a DLL from beside the program.
+test_dlls = []
+foreach dll : dlls
+  test_dlls += custom_target(input: dll, output: '@PLAINNAME@', command: ['cp', '@INPUT@', '@OUTPUT@'])
+endforeach
 
 foreach folder : ['base', 'format', 'ir', 'dxbc', 'hlsl', 'jit', 'access', 'cpu',
                   'com', 'dxgi', 'd3d11', 'd3dcompiler', 'render']
@@ -15,6 +20,7 @@ foreach folder : ['base', 'format', 'ir', 'dxbc', 'hlsl', 'jit', 'access', 'cpu'
     subject = name in api_tests ? api_test_dependency : core_dependency
     program = executable(folder + '-' + name, folder / name + '.c', test_support, include_directories: test_include,
                          dependencies: [subject, cmocka, test_dependencies])
-    test(folder + '/' + name, program, suite: [name in api_tests ? 'api' : 'internal', folder], timeout: 300)
+    test(folder + '/' + name, program, suite: [name in api_tests ? 'api' : 'internal', folder],
+         depends: test_dlls, timeout: 300)
   endforeach
 endforeach

@@ -1,13 +1,37 @@
-# Each module adds to api_sources. Only what is marked COM_EXPORT, and the GUIDs, can be seen from outside.
+# Each module adds to api_sources. Only what is marked COM_EXPORT, and on Linux the GUIDs, can be seen from outside.
 api_sources = []
 foreach module : ['com', 'implicit', 'dxgi', 'd3d11', 'd3dcompiler'] + (on_windows ? [] : ['win32'])
   subdir(module)
 endforeach
 
+version = meson.project_version().split('.')
 sdk_dependency = declare_dependency(include_directories: sdk_include, compile_args: ['-DCOBJMACROS', '-DCONST_VTABLE'])
 # A method's parameters are COM's to choose, and many go unused.
-libweft = shared_library('weft', api_sources, c_args: '-Wno-unused-parameter',
-                         dependencies: [core_dependency, sdk_dependency], soversion: 0,
-                         link_args: '-Wl,-Bsymbolic-functions', override_options: 'b_lundef=false', install: true)
-weft_dependency = declare_dependency(link_with: libweft, dependencies: [sdk_dependency, system_dependencies],
-                                     link_args: '-Wl,--allow-shlib-undefined')
+api_arguments = ['-Wno-unused-parameter', '-DWEFT_VERSION_MAJOR=' + version[0], '-DWEFT_VERSION_MINOR=' + version[1]]
+libweft = shared_library('weft', api_sources, c_args: api_arguments, dependencies: [core_dependency, sdk_dependency],
+                         kwargs: on_windows ? {'name_prefix': ''} : {'soversion': 0},
+                         link_args: on_windows ? [] : '-Wl,-Bsymbolic-functions', override_options: 'b_lundef=false',
+                         install: true)
+
+dlls = []
+if on_windows
+  # Each system DLL only forwards to weft.dll, so that all share one set of objects.
+  dlls += libweft
+  foreach module, name : {'d3d11': 'd3d11', 'dxgi': 'dxgi', 'd3dcompiler': 'd3dcompiler_47'}
+    exports = custom_target(output: name + '.def', input: api_sources, capture: true,
+                            command: [python, files('../../scripts/list_exports.py'), module, '@INPUT@'])
+    dlls += custom_target(output: name + '.dll', input: exports, install: true, install_tag: 'runtime',
+                          install_dir: get_option('bindir'),
+                          command: [cc.cmd_array(), '-shared', '-s', '@INPUT@', '-o', '@OUTPUT@'])
+  endforeach
+  # Programs link as they would for Windows itself.
+  weft_dependency = declare_dependency(sources: 'com/guids.c', dependencies: [sdk_dependency, system_dependencies],
+                                       link_args: ['-ld3d11', '-ldxgi', '-ld3dcompiler_47'])
+else
+  weft_dependency = declare_dependency(link_with: libweft, dependencies: [sdk_dependency, system_dependencies],
+                                       link_args: '-Wl,--allow-shlib-undefined')
+  import('pkgconfig').generate(name: 'weft', description: 'Direct3D, DXGI and the HLSL compiler',
+                               subdirs: ['weft/sdk', 'weft/win32'],
+                               libraries: ['-L${libdir}', '-lweft',
+                                           get_option('prefix') == '/usr' ? [] : '-Wl,-rpath,${libdir}'])
+endif

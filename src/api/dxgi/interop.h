@@ -16,7 +16,7 @@ typedef struct {
     DXGI_SURFACE_DESC surface;
     DXGI_USAGE usage;    /* gives the bind flags, and with DXGI_CPU_ACCESS_FIELD the CPU's access */
     bool gdi_compatible; /* D3D11_RESOURCE_MISC_GDI_COMPATIBLE */
-    /* A flip-model back buffer: its views may take the sRGB twin of its format, though it is not typeless. */
+    /* A back buffer: its render-target views may take the sRGB twin of its format, though it is not typeless. */
     bool srgb_views;
 } DxgiTextureDesc;
 
@@ -58,10 +58,12 @@ HRESULT dxgi_device_create_swap_chain(DxgiDevice *device, const DXGI_SWAP_CHAIN_
 struct DxgiResource {
     ComFacet resource_facet, surface_facet;
     DxgiDevice *device;
-    /* The owner sets these four. */
+    /* The owner sets these, after dxgi_resource_init. */
     DXGI_USAGE usage;          /* from the bind flags */
     DeviceTexture *texture;    /* NULL for a buffer, or a texture that is kept in one */
-    DXGI_SURFACE_DESC surface; /* of a 1D or 2D texture that has one level and one layer; else zero */
+    DXGI_SURFACE_DESC surface; /* of level 0; a buffer is one row of bytes, of no format */
+    UINT levels, layers;
+    UINT depth; /* 0 unless it is a 3D texture */
     bool gdi_compatible;
     _Atomic UINT eviction_priority; /* also what ID3D11Resource's methods get and set */
     struct DxgiCanvas *canvas;      /* between GetDC and ReleaseDC */

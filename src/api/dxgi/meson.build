@@ -1,1 +1,2 @@
-api_sources += files()
+api_sources += files('adapter.c', 'device.c', 'factory.c', 'fullscreen.c', 'output.c', 'present.c', 'resource.c',
+                     'swap_chain.c')

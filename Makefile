@@ -1,0 +1,36 @@
+# A thin layer over Meson. Each target installs the packages that it lacks.
+PREFIX ?= /usr/local
+BUILD ?= build
+WINDOWS_BUILD ?= $(BUILD)-windows
+PACKAGES = scripts/install-packages
+
+.PHONY: all configure demo test install bench windows clean
+
+all: configure
+	ninja -C $(BUILD)
+
+configure:
+	@$(PACKAGES) build
+	@test -f $(BUILD)/build.ninja || meson setup $(BUILD) -Dtests=false $(OPTIONS)
+
+demo: configure
+	ninja -C $(BUILD) samples/demo
+	@$(BUILD)/samples/demo $(abspath $(BUILD))/demo.png
+
+test: configure
+	@$(PACKAGES) test
+	@meson configure $(BUILD) -Dtests=true
+	meson test -C $(BUILD) --print-errorlogs
+
+install: configure
+	@meson configure $(BUILD) --prefix '$(if $(filter /%,$(firstword $(PREFIX))),,$(CURDIR)/)$(PREFIX)'
+	meson install -C $(BUILD) --quiet --strip
+
+windows:
+	@$(PACKAGES) build windows
+	@test -f $(WINDOWS_BUILD)/build.ninja || meson setup $(WINDOWS_BUILD) --cross-file cross/windows-x64.ini \
+		--prefix / --bindir . -Dtests=false $(OPTIONS)
+	meson install -C $(WINDOWS_BUILD) --quiet --strip --tags runtime --destdir '$(CURDIR)/dist/windows-x64'
+
+clean:
+	rm -rf $(BUILD) $(WINDOWS_BUILD) dist

@@ -1,0 +1,195 @@
+/* A swap chain's buffers, and Present. */
+#include "api/dxgi/swap_chain.h"
+
+#include "base/util.h"
+
+#include <stdlib.h>
+
+enum { MAX_SYNC_INTERVAL = 4, SIZE_OF_EMPTY_WINDOW = 8 };
+
+static void free_buffers(Device *backend, SwapBuffers *buffers) {
+    for (UINT i = 0; i < buffers->count; i++) {
+        ComObject *object = com_object(buffers->textures[i]);
+        object->container = NULL;
+        com_drop(object);
+    }
+    if (buffers->resolved) backend->functions->destroy_texture(backend, buffers->resolved);
+    if (buffers->spare) backend->functions->destroy_texture(backend, buffers->spare);
+    if (buffers->pixels) backend->functions->destroy_buffer(backend, buffers->pixels);
+    free(buffers);
+}
+
+void swap_chain_free_buffers(SwapChain *chain) {
+    if (!chain->buffers) return;
+    dxgi_device_run(chain->device, NULL, NULL);
+    free_buffers(chain->device->backend, chain->buffers);
+    chain->buffers = NULL;
+}
+
+static HRESULT add_texture(SwapChain *chain, const DXGI_SWAP_CHAIN_DESC1 *desc, SwapBuffers *buffers) {
+    const DxgiTextureDesc texture_desc = {.surface = {desc->Width, desc->Height, desc->Format, desc->SampleDesc},
+                                          .usage = desc->BufferUsage & ~(UINT)DXGI_CPU_ACCESS_FIELD,
+                                          .gdi_compatible = desc->Flags & DXGI_SWAP_CHAIN_FLAG_GDI_COMPATIBLE,
+                                          .srgb_views = true};
+    DxgiResource *texture;
+    HRESULT status = chain->device->functions->create_texture(chain->device, &texture_desc, &texture);
+    if (FAILED(status)) return status;
+    texture->usage = desc->BufferUsage | DXGI_USAGE_BACK_BUFFER;
+    if (buffers->count) texture->usage |= DXGI_USAGE_READ_ONLY;
+    if (desc->SwapEffect == DXGI_SWAP_EFFECT_DISCARD) texture->usage |= DXGI_USAGE_DISCARD_ON_PRESENT;
+    buffers->textures[buffers->count++] = texture;
+
+    ComObject *object = com_object(texture);
+    com_hold(object);
+    com_release(object);
+    object->container = &chain->object;
+    return S_OK;
+}
+
+static CopyTextureCommand copy_whole(CommandKind kind, DeviceTexture *to, DeviceTexture *from) {
+    const DeviceTextureDesc *desc = &from->desc;
+    return (CopyTextureCommand){.command.kind = kind,
+                                .to.texture = to,
+                                .from.texture = from,
+                                .extent = {desc->width, desc->height, 1},
+                                .format = desc->format};
+}
+
+/* Buffer 0 stays the one that the program draws on, and its views stay good, so it is the contents that move along. */
+static void plan_rotation(SwapBuffers *buffers) {
+    DeviceTexture *to = buffers->spare;
+    for (UINT i = 0; i < buffers->count; i++) {
+        DeviceTexture *from = buffers->textures[i]->texture;
+        buffers->rotation[i] = copy_whole(COMMAND_COPY_TEXTURE, to, from);
+        buffers->rotation[i].command.next = &buffers->barriers[i];
+        buffers->barriers[i] = (Command){&buffers->rotation[i + 1].command, COMMAND_BARRIER};
+        to = from;
+    }
+    buffers->rotation[buffers->count] = copy_whole(COMMAND_COPY_TEXTURE, to, buffers->spare);
+}
+
+static HRESULT fill_buffers(SwapChain *chain, const DXGI_SWAP_CHAIN_DESC1 *desc, SwapBuffers *buffers) {
+    bool keeps =
+        desc->SwapEffect == DXGI_SWAP_EFFECT_SEQUENTIAL || desc->SwapEffect == DXGI_SWAP_EFFECT_FLIP_SEQUENTIAL;
+    while (buffers->count < (keeps ? desc->BufferCount : 1)) {
+        HRESULT status = add_texture(chain, desc, buffers);
+        if (FAILED(status)) return status;
+    }
+    Device *backend = chain->device->backend;
+    DeviceTextureDesc like = buffers->textures[0]->texture->desc;
+    if (buffers->count > 1) {
+        if (!(buffers->spare = backend->functions->create_texture(backend, &like, NULL))) return E_OUTOFMEMORY;
+        plan_rotation(buffers);
+    }
+    if (like.samples > 1) {
+        like.samples = 1;
+        if (!(buffers->resolved = backend->functions->create_texture(backend, &like, NULL))) return E_OUTOFMEMORY;
+    }
+    return S_OK;
+}
+
+HRESULT swap_chain_make_buffers(SwapChain *chain, DXGI_SWAP_CHAIN_DESC1 desc) {
+    uint32_t width, height;
+    window_get_size(chain->window, &width, &height);
+    if (!desc.Width) desc.Width = width ? width : SIZE_OF_EMPTY_WINDOW;
+    if (!desc.Height) desc.Height = height ? height : SIZE_OF_EMPTY_WINDOW;
+
+    SwapBuffers *buffers = calloc(1, sizeof *buffers);
+    if (!buffers) return E_OUTOFMEMORY;
+    HRESULT status = fill_buffers(chain, &desc, buffers);
+    if (FAILED(status)) {
+        free_buffers(chain->device->backend, buffers);
+        return status;
+    }
+    swap_chain_free_buffers(chain);
+    chain->buffers = buffers;
+    chain->desc = desc;
+    chain->source_width = desc.Width;
+    chain->source_height = desc.Height;
+    return S_OK;
+}
+
+static HRESULT read_frame(SwapChain *chain, UINT index, Picture *picture) {
+    SwapBuffers *buffers = chain->buffers;
+    Device *backend = chain->device->backend;
+    Format format = (Format)chain->desc.Format;
+    size_t pitch = (size_t)chain->desc.Width * format_info(format)->bytes;
+    if (!buffers->pixels)
+        buffers->pixels = backend->functions->create_buffer(backend, pitch * chain->desc.Height, 0, MEMORY_READBACK);
+    if (!buffers->pixels) return E_OUTOFMEMORY;
+
+    DeviceTexture *frame = buffers->textures[index]->texture, *resolved = buffers->resolved;
+    TransferCommand download = dxgi_transfer(COMMAND_DOWNLOAD, resolved ? resolved : frame, buffers->pixels);
+    Command barrier = {&download.command, COMMAND_BARRIER};
+    CopyTextureCommand resolve = copy_whole(COMMAND_RESOLVE, resolved, frame);
+    resolve.command.next = &barrier;
+    resolve.format = format;
+    HRESULT status = dxgi_device_run(chain->device, resolved ? &resolve.command : &download.command, &download.command);
+    if (FAILED(status)) return status;
+    *picture = (Picture){buffers->pixels->mapped, pitch, chain->source_width, chain->source_height, format};
+    return picture_convert(picture) ? S_OK : E_OUTOFMEMORY;
+}
+
+/* A late frame is shown at once: waiting for the next blank would halve the rate of a renderer that is just short. */
+static void wait_for_turn(SwapChain *chain, UINT interval) {
+    uint64_t period = dxgi_refresh_period(window_display(chain->window)), now = system_nanoseconds();
+    chain->shown_at = MAX(chain->shown_at + interval * period, now);
+    if (chain->shown_at > now) system_sleep_until(chain->shown_at);
+    chain->statistics.PresentRefreshCount = chain->statistics.SyncRefreshCount = (UINT)(chain->shown_at / period);
+}
+
+static HRESULT output_frame(SwapChain *chain, UINT index, bool visible, UINT interval) {
+    const char *folder = capture_folder();
+    if (!visible && !folder) return S_OK;
+    Picture picture;
+    HRESULT status = read_frame(chain, index, &picture);
+    if (FAILED(status)) return status;
+    if (folder) capture_write(folder, &picture);
+    if (!visible) return S_OK;
+
+    const Output *target = chain->target;
+    if (target && target->gamma) picture_apply_gamma(&picture, &target->ramp);
+    if (interval) wait_for_turn(chain, interval);
+    const DXGI_RGBA *color = &chain->background;
+    window_show(chain->window, &picture, chain->desc.Scaling != DXGI_SCALING_NONE,
+                (uint32_t)(picture_level(color->r) << 16 | picture_level(color->g) << 8 | picture_level(color->b)));
+    return S_OK;
+}
+
+/* A frame that nothing reads is not waited for, so the program runs ahead by as many as the latency allows. */
+static void end_frame(SwapChain *chain, bool rotate) {
+    DxgiDevice *device = chain->device;
+    SwapBuffers *buffers = chain->buffers;
+    uint64_t signal = rotate ? device->functions->submit(device, &buffers->rotation[0].command,
+                                                         &buffers->rotation[buffers->count].command)
+                             : device->functions->submit(device, NULL, NULL);
+    UINT frame = chain->present_count++;
+    uint64_t due = chain->semaphore ? signal : chain->signals[(frame - device->frame_latency) % DXGI_MAX_FRAME_LATENCY];
+    chain->signals[frame % DXGI_MAX_FRAME_LATENCY] = signal;
+    if (due) device->backend->functions->wait(device->backend, due);
+    if (chain->semaphore) ReleaseSemaphore(chain->semaphore, 1, NULL);
+    chain->statistics.PresentCount = chain->present_count;
+    QueryPerformanceCounter(&chain->statistics.SyncQPCTime);
+}
+
+HRESULT STDMETHODCALLTYPE swap_chain_present(IDXGISwapChain4 *self, UINT interval, UINT flags) {
+    SwapChain *chain = (SwapChain *)self;
+    bool may_tear = !interval && chain->desc.Flags & DXGI_SWAP_CHAIN_FLAG_ALLOW_TEARING && !chain->target;
+    if (interval > MAX_SYNC_INTERVAL || (flags & DXGI_PRESENT_ALLOW_TEARING && !may_tear))
+        return DXGI_ERROR_INVALID_CALL;
+    if (FAILED(dxgi_device_status(chain->device))) return DXGI_ERROR_DEVICE_REMOVED;
+    swap_chain_yield_display(chain);
+    bool flips = is_flip_model(chain->desc.SwapEffect), minimized = window_is_minimized(chain->window);
+    if (minimized && !flips) return DXGI_STATUS_OCCLUDED;
+    if (flags & DXGI_PRESENT_TEST) return S_OK;
+
+    /* Without sequencing, the frame that was presented last is shown again. */
+    bool again = flags & DXGI_PRESENT_DO_NOT_SEQUENCE;
+    UINT count = chain->buffers->count;
+    HRESULT status = output_frame(chain, again ? count - 1 : 0, chain->window && !minimized, interval);
+    if (FAILED(status)) return status;
+    if (minimized && interval) wait_for_turn(chain, interval);
+    end_frame(chain, count > 1 && !again);
+    if (flips && !again) chain->device->functions->unbind_target(chain->buffers->textures[0]);
+    return S_OK;
+}
