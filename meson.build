@@ -30,6 +30,7 @@ core_dependency = declare_dependency(link_with: core, include_directories: sourc
                                      dependencies: system_dependencies)
 
 subdir('src/api')
+subdir('samples')
 if get_option('tests')
   subdir('tests')
 endif

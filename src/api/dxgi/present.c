@@ -7,7 +7,7 @@
 
 enum { MAX_SYNC_INTERVAL = 4, SIZE_OF_EMPTY_WINDOW = 8 };
 
-static void free_buffers(Device *backend, SwapBuffers *buffers) {
+static void free_buffers(Device *backend, ChainBuffers *buffers) {
     for (UINT i = 0; i < buffers->count; i++) {
         ComObject *object = com_object(buffers->textures[i]);
         object->container = NULL;
@@ -26,7 +26,7 @@ void swap_chain_free_buffers(SwapChain *chain) {
     chain->buffers = NULL;
 }
 
-static HRESULT add_texture(SwapChain *chain, const DXGI_SWAP_CHAIN_DESC1 *desc, SwapBuffers *buffers) {
+static HRESULT add_texture(SwapChain *chain, const DXGI_SWAP_CHAIN_DESC1 *desc, ChainBuffers *buffers) {
     const DxgiTextureDesc texture_desc = {.surface = {desc->Width, desc->Height, desc->Format, desc->SampleDesc},
                                           .usage = desc->BufferUsage & ~(UINT)DXGI_CPU_ACCESS_FIELD,
                                           .gdi_compatible = desc->Flags & DXGI_SWAP_CHAIN_FLAG_GDI_COMPATIBLE,
@@ -56,7 +56,7 @@ static CopyTextureCommand copy_whole(CommandKind kind, DeviceTexture *to, Device
 }
 
 /* Buffer 0 stays the one that the program draws on, and its views stay good, so it is the contents that move along. */
-static void plan_rotation(SwapBuffers *buffers) {
+static void plan_rotation(ChainBuffers *buffers) {
     DeviceTexture *to = buffers->spare;
     for (UINT i = 0; i < buffers->count; i++) {
         DeviceTexture *from = buffers->textures[i]->texture;
@@ -68,7 +68,7 @@ static void plan_rotation(SwapBuffers *buffers) {
     buffers->rotation[buffers->count] = copy_whole(COMMAND_COPY_TEXTURE, to, buffers->spare);
 }
 
-static HRESULT fill_buffers(SwapChain *chain, const DXGI_SWAP_CHAIN_DESC1 *desc, SwapBuffers *buffers) {
+static HRESULT fill_buffers(SwapChain *chain, const DXGI_SWAP_CHAIN_DESC1 *desc, ChainBuffers *buffers) {
     bool keeps =
         desc->SwapEffect == DXGI_SWAP_EFFECT_SEQUENTIAL || desc->SwapEffect == DXGI_SWAP_EFFECT_FLIP_SEQUENTIAL;
     while (buffers->count < (keeps ? desc->BufferCount : 1)) {
@@ -94,7 +94,7 @@ HRESULT swap_chain_make_buffers(SwapChain *chain, DXGI_SWAP_CHAIN_DESC1 desc) {
     if (!desc.Width) desc.Width = width ? width : SIZE_OF_EMPTY_WINDOW;
     if (!desc.Height) desc.Height = height ? height : SIZE_OF_EMPTY_WINDOW;
 
-    SwapBuffers *buffers = calloc(1, sizeof *buffers);
+    ChainBuffers *buffers = calloc(1, sizeof *buffers);
     if (!buffers) return E_OUTOFMEMORY;
     HRESULT status = fill_buffers(chain, &desc, buffers);
     if (FAILED(status)) {
@@ -110,7 +110,7 @@ HRESULT swap_chain_make_buffers(SwapChain *chain, DXGI_SWAP_CHAIN_DESC1 desc) {
 }
 
 static HRESULT read_frame(SwapChain *chain, UINT index, Picture *picture) {
-    SwapBuffers *buffers = chain->buffers;
+    ChainBuffers *buffers = chain->buffers;
     Device *backend = chain->device->backend;
     Format format = (Format)chain->desc.Format;
     size_t pitch = (size_t)chain->desc.Width * format_info(format)->bytes;
@@ -159,7 +159,7 @@ static HRESULT output_frame(SwapChain *chain, UINT index, bool visible, UINT int
 /* A frame that nothing reads is not waited for, so the program runs ahead by as many as the latency allows. */
 static void end_frame(SwapChain *chain, bool rotate) {
     DxgiDevice *device = chain->device;
-    SwapBuffers *buffers = chain->buffers;
+    ChainBuffers *buffers = chain->buffers;
     uint64_t signal = rotate ? device->functions->submit(device, &buffers->rotation[0].command,
                                                          &buffers->rotation[buffers->count].command)
                              : device->functions->submit(device, NULL, NULL);

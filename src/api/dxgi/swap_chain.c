@@ -20,7 +20,7 @@ static HRESULT STDMETHODCALLTYPE get_device(IDXGISwapChain4 *self, REFIID iid, v
 }
 
 static HRESULT STDMETHODCALLTYPE get_buffer(IDXGISwapChain4 *self, UINT index, REFIID iid, void **result) {
-    const SwapBuffers *buffers = ((SwapChain *)self)->buffers;
+    const ChainBuffers *buffers = ((SwapChain *)self)->buffers;
     if (result) *result = NULL;
     if (!result || index >= buffers->count) return DXGI_ERROR_INVALID_CALL;
     return com_query_interface(buffers->textures[index], iid, result);

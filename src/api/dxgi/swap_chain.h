@@ -12,7 +12,7 @@ typedef struct {
     DeviceBuffer *pixels; /* made when a frame is first needed in the host's memory */
     Command barriers[DXGI_MAX_SWAP_CHAIN_BUFFERS];
     CopyTextureCommand rotation[DXGI_MAX_SWAP_CHAIN_BUFFERS + 1];
-} SwapBuffers;
+} ChainBuffers;
 
 typedef struct {
     ComObject object;
@@ -24,7 +24,7 @@ typedef struct {
     DXGI_SWAP_CHAIN_FULLSCREEN_DESC fullscreen_desc; /* `target` says whether it is windowed now */
     UINT source_width, source_height;
     DXGI_RGBA background;
-    SwapBuffers *buffers;
+    ChainBuffers *buffers;
 
     UINT present_count;
     uint64_t signals[DXGI_MAX_FRAME_LATENCY]; /* of the latest frames, by present_count */
