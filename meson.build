@@ -7,8 +7,10 @@ on_windows = host_machine.system() == 'windows'
 add_project_arguments('-Wconversion', '-ffp-contract=off', '-fno-math-errno', '-fvisibility=hidden', language: 'c')
 
 if on_windows
-  # mingw's gcc does not align the stack for wide vectors, and checks formats against a printf that is not the one used.
-  add_project_arguments('-Wa,-muse-unaligned-vector-move', '-Wno-format', language: 'c')
+  # mingw's gcc does not align the stack for wide vectors.
+  add_project_arguments('-Wa,-muse-unaligned-vector-move', language: 'c')
+  # It checks formats against a printf that is not the one used, and its own isnan narrows doubles.
+  add_project_arguments('-Wno-format', '-Wno-float-conversion', language: 'c')
   add_project_link_arguments('-static-libgcc', language: 'c')
   system_dependencies = [cc.find_library('gdi32')]
 else
