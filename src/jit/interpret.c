@@ -101,17 +101,12 @@ static void run_store(Frame *frame, const Operation *o) {
 }
 
 static void run_atomic(Frame *frame, const Operation *o) {
-    static const IrOp combiners[] = {IR_IADD, IR_IAND, IR_IOR, IR_IXOR, IR_IMIN, IR_IMAX, IR_UMIN, IR_UMAX};
     EACH_LANE result(frame, o, 0)[lane] = 0;
     for (uint32_t lanes = active_where(frame, operand(frame, o, 6)); lanes;) {
         unsigned lane = take_bit(&lanes);
-        uint32_t *word = (uint32_t *)(void *)(frame->cells[o->operands[0]].pointer + operand(frame, o, 1)[lane]);
-        uint32_t value = operand(frame, o, 2)[lane], old = __atomic_load_n(word, __ATOMIC_RELAXED), next;
-        do {
-            next = o->imm < COUNT_OF(combiners) ? ir_evaluate(combiners[o->imm], old, value, 0) : value;
-            if (o->imm == IR_ATOMIC_COMPARE_EXCHANGE && old != operand(frame, o, 3)[lane]) next = old;
-        } while (!__atomic_compare_exchange_n(word, &old, next, true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED));
-        result(frame, o, 0)[lane] = old;
+        char *word = frame->cells[o->operands[0]].pointer + operand(frame, o, 1)[lane];
+        result(frame, o, 0)[lane] =
+            ir_evaluate_atomic((IrAtomic)o->imm, word, operand(frame, o, 2)[lane], operand(frame, o, 3)[lane]);
     }
 }
 

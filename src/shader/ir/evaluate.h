@@ -21,6 +21,9 @@ bool ir_is_double_op(IrOp op);
 void ir_evaluate_doubles(IrOp op, uint64_t *results, const uint64_t *x, const uint64_t *y, const uint64_t *z,
                          unsigned count);
 
+/* Returns what the word held. */
+uint32_t ir_evaluate_atomic(IrAtomic operation, void *address, uint32_t value, uint32_t comparand);
+
 ALWAYS_INLINE uint32_t ir_flush(uint32_t bits) { return bits & IR_INFINITY ? bits : bits & IR_SIGN_BIT; }
 
 ALWAYS_INLINE float ir_fused_multiply_add(float x, float y, float z) {
