@@ -15,6 +15,8 @@ struct JitRoutine {
     void (*run)(const JitRoutine *routine, const void *argument, uint32_t count, void *frame);
     uint32_t lanes;    /* a power of two from 4 to JIT_MAX_LANES, and at least the kernel's largest group */
     size_t frame_size; /* of the caller's scratch memory; with a thread barrier, that much for each step */
+    void *pages;       /* that hold the code and this record; NULL for the interpreter */
+    size_t size;
 };
 
 typedef struct {

@@ -1,1 +1,2 @@
-internal_tests = []
+internal_tests = ['agreement']
+test_support = files('random_kernel.c')
