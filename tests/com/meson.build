@@ -1,1 +1,1 @@
-api_tests = []
+api_tests = ['events', 'object']

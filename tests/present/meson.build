@@ -1,0 +1,1 @@
+internal_tests = ['picture']
