@@ -32,6 +32,7 @@ core_dependency = declare_dependency(link_with: core, include_directories: sourc
                                      dependencies: system_dependencies)
 
 subdir('src/api')
+installed_targets = [libweft]
 subdir('samples')
 if get_option('tests')
   subdir('tests')

@@ -9,7 +9,7 @@ foreach dll : dlls
   test_dlls += custom_target(input: dll, output: '@PLAINNAME@', command: ['cp', '@INPUT@', '@OUTPUT@'])
 endforeach
 
-foreach folder : ['base', 'format', 'ir', 'dxbc', 'hlsl', 'jit', 'access', 'cpu',
+foreach folder : ['base', 'format', 'ir', 'dxbc', 'hlsl', 'jit', 'access', 'cpu', 'present',
                   'com', 'dxgi', 'd3d11', 'd3dcompiler', 'render']
   internal_tests = []
   api_tests = []
@@ -24,3 +24,4 @@ foreach folder : ['base', 'format', 'ir', 'dxbc', 'hlsl', 'jit', 'access', 'cpu'
          depends: test_dlls, timeout: 300)
   endforeach
 endforeach
+subdir('project')
