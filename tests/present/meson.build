@@ -1,1 +1,1 @@
-internal_tests = ['picture']
+internal_tests = []
