@@ -1,5 +1,6 @@
 # What the tests of the public API share.
 support_sources = files()
+harness_sources = files('harness.c') # for a folder's test_support
 api_test_dependency = declare_dependency(sources: support_sources, dependencies: weft_dependency)
 
 # cmocka is not packaged for the targets of cross builds.

@@ -1,1 +1,1 @@
-api_sources += files()
+api_sources += files('draw.c', 'objects.c', 'pipeline.c', 'query.c', 'queue.c', 'transfer.c')

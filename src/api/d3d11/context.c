@@ -1,0 +1,113 @@
+/* ID3D11DeviceContext4: its lifetime, its vtable, flushing, and the methods that have nothing to do. */
+#include "api/d3d11/context.h"
+
+static D3D11_DEVICE_CONTEXT_TYPE STDMETHODCALLTYPE get_type(ID3D11DeviceContext4 *self) {
+    return ((Context *)self)->queue ? D3D11_DEVICE_CONTEXT_IMMEDIATE : D3D11_DEVICE_CONTEXT_DEFERRED;
+}
+
+static UINT STDMETHODCALLTYPE get_flags(ID3D11DeviceContext4 *self) { return 0; }
+
+static void STDMETHODCALLTYPE flush1(ID3D11DeviceContext4 *self, D3D11_CONTEXT_TYPE type, HANDLE event) {
+    ENTERED Context *context = d3d11_enter(self);
+    if (!context->queue) return;
+    uint64_t done = implicit_flush(context->queue);
+    if (!event) return;
+    implicit_wait(context->queue, done);
+    SetEvent(event);
+}
+
+static void STDMETHODCALLTYPE flush(ID3D11DeviceContext4 *self) { flush1(self, D3D11_CONTEXT_TYPE_ALL, NULL); }
+
+static void STDMETHODCALLTYPE set_min_lod(ID3D11DeviceContext4 *self, ID3D11Resource *clamped, FLOAT lod) {
+    Resource *resource = d3d11_resource(clamped);
+    if (!resource || !(resource->desc.misc & D3D11_RESOURCE_MISC_RESOURCE_CLAMP)) return;
+    resource->min_lod = lod;
+    if (lod > 0) com_not_implemented("Sampling under SetResourceMinLOD");
+}
+
+static FLOAT STDMETHODCALLTYPE get_min_lod(ID3D11DeviceContext4 *self, ID3D11Resource *resource) {
+    return resource ? d3d11_resource(resource)->min_lod : 0;
+}
+
+/* The methods below ignore their arguments, which in every calling convention that Weft has are the caller's to pop. */
+
+/* Discarding is a hint, and markers are for tools, of which none is listening. */
+static void STDMETHODCALLTYPE ignore(void *self) {}
+static BOOL STDMETHODCALLTYPE is_annotated(void *self) { return FALSE; }
+static INT STDMETHODCALLTYPE event_depth(void *self) { return -1; }
+
+static HRESULT STDMETHODCALLTYPE refuse_tiles(void *self) {
+    return d3d11_reject(((Context *)self)->device, "A call on tiles", "no resource is tiled");
+}
+
+static void STDMETHODCALLTYPE get_protection(ID3D11DeviceContext4 *self, BOOL *enabled) {
+    if (enabled) *enabled = FALSE;
+}
+
+static const ID3D11DeviceContext4Vtbl vtable = {COM_DEVICE_CHILD_METHODS,
+                                                .GetType = get_type,
+                                                .GetContextFlags = get_flags,
+                                                .Flush = flush,
+                                                .Flush1 = flush1,
+                                                .SetResourceMinLOD = set_min_lod,
+                                                .GetResourceMinLOD = get_min_lod,
+                                                .DiscardResource = COM_SHARED(ignore),
+                                                .DiscardView = COM_SHARED(ignore),
+                                                .DiscardView1 = COM_SHARED(ignore),
+                                                .UpdateTileMappings = COM_SHARED(refuse_tiles),
+                                                .CopyTileMappings = COM_SHARED(refuse_tiles),
+                                                .CopyTiles = COM_SHARED(refuse_tiles),
+                                                .UpdateTiles = COM_SHARED(refuse_tiles),
+                                                .ResizeTilePool = COM_SHARED(refuse_tiles),
+                                                .TiledResourceBarrier = COM_SHARED(ignore),
+                                                .IsAnnotationEnabled = COM_SHARED(is_annotated),
+                                                .SetMarkerInt = COM_SHARED(ignore),
+                                                .BeginEventInt = COM_SHARED(ignore),
+                                                .EndEvent = COM_SHARED(ignore),
+                                                .SetHardwareProtectionState = COM_SHARED(ignore),
+                                                .GetHardwareProtectionState = get_protection,
+                                                D3D11_CONTEXT_METHODS(D3D11_VTABLE_ENTRY)};
+
+static const ID3DUserDefinedAnnotationVtbl annotation_vtable = {
+    COM_UNKNOWN_METHODS, .BeginEvent = COM_SHARED(event_depth), .EndEvent = COM_SHARED(event_depth),
+    .SetMarker = COM_SHARED(ignore), .GetStatus = COM_SHARED(is_annotated)};
+
+static void *find_facet(ComObject *object, REFIID iid) {
+    Context *context = (Context *)object;
+    if (IsEqualGUID(iid, &IID_ID3DUserDefinedAnnotation)) return &context->annotation;
+    return context->queue && IsEqualGUID(iid, &IID_ID3D11Multithread) ? &context->multithread : NULL;
+}
+
+static void destroy(ComObject *object) {
+    Context *context = (Context *)object;
+    if (!context->state) return;
+    d3d11_end_open_queries(context);
+    d3d11_recording_free(&context->recording);
+    com_drop(&context->state->object);
+}
+
+static const ComClass context_class = {&vtable,
+                                       COM_IIDS(&IID_ID3D11DeviceChild, &IID_ID3D11DeviceContext,
+                                                &IID_ID3D11DeviceContext1, &IID_ID3D11DeviceContext2,
+                                                &IID_ID3D11DeviceContext3, &IID_ID3D11DeviceContext4),
+                                       find_facet, destroy};
+
+Context *d3d11_context_create(Device11 *device, bool deferred) {
+    Context *context = com_create(&context_class, sizeof *context, &device->object);
+    if (context) context->state = d3d11_context_state_create(device, device->level);
+    if (!context || !context->state) {
+        if (context) com_release(context);
+        return NULL;
+    }
+    com_hold(&context->state->object);
+    com_release(context->state);
+    context->device = device;
+    context->bindings = &context->state->bindings;
+    context->multithread = (ComFacet){&d3d11_multithread_vtable, &context->object};
+    context->annotation = (ComFacet){&annotation_vtable, &context->object};
+    if (!deferred) {
+        context->queue = &device->queue;
+        context->queue->state = &context->bindings->slots;
+    }
+    return context;
+}
