@@ -294,7 +294,7 @@ MachineCode allocate_registers(Machine *m) {
     a.at = target->leave(a.at, a.used);
     if (a.limit - a.at < 2 * MAX_ENCODING) make_room(&a, 2 * MAX_ENCODING);
     size_t entry = allocator_offset(&a);
-    a.at = target->enter(a.at, a.used, m->resumable);
+    a.at = target->enter(a.at, a.used, m->resumable, a.code);
     allocator_jump_to(&a, (uint32_t)pool_size);
     allocator_emit_detours(&a);
     return (MachineCode){a.code, allocator_offset(&a), pool_size, entry};

@@ -58,7 +58,8 @@ static JitRoutine *install(const Machine *m, MachineCode code, uint32_t lanes) {
 
 JitRoutine *jit_compile(Arena *scratch, IrProgram kernel, JitOptions options) {
     kernel = ir_optimize(scratch, ir_expand(scratch, ir_optimize(scratch, kernel)));
-    static const Target *const targets[ISA_COUNT] = {[ISA_AVX2] = &avx2_target, [ISA_AVX512] = &avx512_target};
+    static const Target *const targets[ISA_COUNT] = {
+        [ISA_NEON] = &neon_target, [ISA_AVX2] = &avx2_target, [ISA_AVX512] = &avx512_target};
     const Target *target = targets[options.isa];
     if (!target) return interpreter_compile(scratch, kernel);
     uint32_t lanes = choose_lanes(target, kernel, options.max_lanes);

@@ -14,7 +14,7 @@ void machine_begin(Machine *m, Arena *arena, const Target *target, uint32_t expe
 }
 
 Reg machine_operate(Machine *m, unsigned op, Reg a, Reg b, Reg c, unsigned immediate) {
-    if (!machine_has(m, op)) return m->target->expand(m, op, a, b, c, immediate);
+    if (!machine_has(m, op)) return m->target->expand(m, op, a, b, immediate);
     return machine_compute(m, (Instruction){(uint16_t)op, (uint8_t)immediate, 0, {0, a, b, c}});
 }
 

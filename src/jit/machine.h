@@ -162,7 +162,7 @@ struct Target {
     const Operation *operations;
 
     /* Spells an operation that `operations` lacks. */
-    Reg (*expand)(Machine *m, unsigned op, Reg a, Reg b, Reg c, unsigned immediate);
+    Reg (*expand)(Machine *m, unsigned op, Reg a, Reg b, unsigned immediate);
     /* Repeats `size` bytes (a word's worth if fewer, with any high bytes) over `count` lanes from `lane`. The other
      * lanes are those of `into`; it is absent when `lane` is 0. */
     Reg (*load_lanes)(Machine *m, Reg into, Address address, unsigned size, unsigned lane, unsigned count);
@@ -173,14 +173,14 @@ struct Target {
     uint8_t *(*encode)(const Target *target, uint8_t *at, const Physical *inst, const uint8_t *code);
     /* `used` has a bit for each physical register. A resumable routine goes to its first argument unless that is NULL.
      */
-    uint8_t *(*enter)(uint8_t *at, uint64_t used, bool resumable);
+    uint8_t *(*enter)(uint8_t *at, uint64_t used, bool resumable, const uint8_t *code);
     uint8_t *(*leave)(uint8_t *at, uint64_t used);
     /* Aims the jump (or OP_SUSPEND) that ends at `end`. */
     void (*link)(uint8_t *end, const uint8_t *destination);
 };
 enum { MAX_ENCODING = 256 };
 
-extern const Target avx2_target, avx512_target;
+extern const Target avx2_target, avx512_target, neon_target;
 
 typedef struct {
     uint32_t hash;

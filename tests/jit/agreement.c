@@ -59,7 +59,7 @@ static void agree(unsigned statements, uint32_t seeds) {
         trial.options = (JitOptions){.isa = ISA_PORTABLE};
         run(&trial, &expected);
         for (Isa isa = ISA_PORTABLE + 1; isa < ISA_COUNT; isa++) {
-            for (uint32_t lanes = 8; lanes <= JIT_MAX_LANES && isa_is_available(isa); lanes *= 2) {
+            for (uint32_t lanes = 4; lanes <= JIT_MAX_LANES && isa_is_available(isa); lanes *= 2) {
                 trial.options = (JitOptions){.isa = isa, .max_lanes = lanes};
                 run(&trial, &actual);
                 compare(&trial, &expected, &actual);

@@ -238,7 +238,8 @@ static uint8_t *push_or_pop(uint8_t *at, unsigned opcode, uint64_t saved, unsign
     return put8(physical >= R8 ? put8(at, 0x41) : at, opcode | (physical & 7));
 }
 
-uint8_t *x86_enter(uint8_t *at, uint64_t used, bool resumable) {
+uint8_t *x86_enter(uint8_t *at, uint64_t used, bool resumable, const uint8_t *code) {
+    (void)code;
     uint64_t saved = saved_registers(used);
     const uint8_t *arguments = convention.arguments;
     for (unsigned physical = RAX; physical <= R15; physical++) at = push_or_pop(at, 0x50, saved, physical);

@@ -17,8 +17,8 @@ static Reg narrow(Machine *m, Reg a) {
     return machine_with(m, X86_PERMUTE_PAIRS, in_blocks, 0x08);
 }
 
-static Reg expand(Machine *m, unsigned op, Reg a, Reg b, Reg c, unsigned immediate) {
-    (void)c, (void)immediate;
+static Reg expand(Machine *m, unsigned op, Reg a, Reg b, unsigned immediate) {
+    (void)immediate;
     switch (op) {
     case IR_FNEG: return machine_binary(m, IR_IXOR, a, machine_splat(m, IR_SIGN_BIT));
     case IR_FABS: return machine_binary(m, IR_IAND, a, machine_splat(m, ~IR_SIGN_BIT));

@@ -71,7 +71,7 @@ typedef enum {
 extern const Operation avx2_operations[X86_OPERATION_COUNT], avx512_operations[X86_OPERATION_COUNT];
 
 uint8_t *x86_encode(const Target *target, uint8_t *at, const Physical *inst, const uint8_t *code);
-uint8_t *x86_enter(uint8_t *at, uint64_t used, bool resumable);
+uint8_t *x86_enter(uint8_t *at, uint64_t used, bool resumable, const uint8_t *code);
 uint8_t *x86_leave(uint8_t *at, uint64_t used);
 void x86_link(uint8_t *end, const uint8_t *destination);
 
