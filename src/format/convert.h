@@ -12,5 +12,8 @@ void format_unpack(IrBuilder *b, Format format, const IrValue words[4], IrValue 
 void format_pack(IrBuilder *b, Format format, const IrValue values[4], IrValue words[4]);
 /* The same for one texel now, through the builder's constant folding. False if out of memory. */
 bool format_pack_constant(Format format, const uint32_t values[4], uint32_t words[4]);
+bool format_unpack_constant(Format format, const uint32_t words[4], uint32_t values[4]);
+/* The bits that a shader reads from a channel that the format lacks. */
+uint32_t format_missing_channel(Format format, unsigned which);
 
 #endif

@@ -139,4 +139,14 @@ typedef struct {
 /* Takes any number: one that is no format gives FORMAT_UNKNOWN's row. */
 const FormatInfo *format_info(unsigned format);
 
+static inline bool format_is_integer(const FormatInfo *info) {
+    return info->number == NUMBER_UINT || info->number == NUMBER_SINT;
+}
+
+/* Whether every channel is a byte of UNORM or sRGB. */
+static inline bool format_has_byte_colors(const FormatInfo *info) {
+    return (info->number == NUMBER_UNORM || info->number == NUMBER_SRGB) &&
+           (info->channels[0].bits == 8 || info->channels[3].bits == 8);
+}
+
 #endif

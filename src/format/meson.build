@@ -1,1 +1,1 @@
-core_sources += files('format.c')
+core_sources += files('bptc.c', 'convert.c', 'decode.c', 'format.c')
