@@ -2,13 +2,16 @@
 #ifndef WEFT_CPU_RESOURCE_H
 #define WEFT_CPU_RESOURCE_H
 
-#include "device/device.h"
+#include "cpu/device.h"
 
 enum {
     CPU_MAX_LEVELS = 15,
     CPU_PADDING = 64, /* bytes that can be read past the end of any buffer or texture */
 };
+/* The most bytes in one resource, padding included: shaders reach them by 32-bit offsets. */
+#define CPU_MAX_SIZE (UINT32_MAX - 0xffff)
 
+/* Each row is followed by at least one block, and each plane by a row, that filters read and that must stay zero. */
 typedef struct {
     uint8_t *data;
     uint32_t width, height, depth; /* in blocks */
@@ -17,9 +20,18 @@ typedef struct {
     size_t slice_pitch;  /* from one layer, or one slice of a volume, to the next */
 } CpuLevel;
 
+static inline uint8_t *cpu_level_row(const CpuLevel *level, uint32_t slice, uint32_t row) {
+    return level->data + slice * level->slice_pitch + row * level->row_pitch;
+}
+
+typedef struct DerivedCopy DerivedCopy;
+
 typedef struct {
     DeviceTexture base;
     CpuLevel levels[CPU_MAX_LEVELS];
+    _Atomic(DerivedCopy *) copies;
+    Mutex mutex;           /* held to add a copy */
+    uint64_t read_in_pass; /* the render passes' own: the last that read it */
 } CpuTexture;
 
 static inline CpuTexture *cpu_texture(DeviceTexture *texture) { return (CpuTexture *)texture; }
@@ -34,10 +46,14 @@ void cpu_destroy_view(Device *device, DeviceView *view);
 DeviceSampler *cpu_create_sampler(Device *device, const DeviceSamplerDesc *desc);
 void cpu_destroy_sampler(Device *device, DeviceSampler *sampler);
 
-/* Whoever writes a texture's levels says so afterwards, on one thread. */
+/* The texture behind a descriptor; NULL for a buffer or a null one. */
+CpuTexture *cpu_view_texture(const DeviceDescriptor *descriptor);
+
+/* Whoever writes a texture's levels says so afterwards, on the directing thread. A shader's UAV writes need not. */
 void cpu_texture_written(CpuTexture *texture);
-/* Brings up to date whatever a shader reads through a texture view's descriptor besides the levels themselves. It is
+void cpu_place_written(const DevicePlace *place, DeviceExtent extent);
+/* Brings up to date whatever a shader reads through a view's descriptor besides the levels themselves. It is
  * cheap if nothing was written. Called before a draw or dispatch, on the thread that directs the queue. */
-void cpu_view_prepare(Device *device, const DeviceDescriptor *descriptor);
+void cpu_view_prepare(Worker *director, const DeviceDescriptor *descriptor);
 
 #endif

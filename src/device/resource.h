@@ -29,6 +29,7 @@ typedef enum { MEMORY_DEVICE, MEMORY_UPLOAD, MEMORY_READBACK } DeviceMemory;
 /* A back end's objects start with these structs. New buffers and textures hold zeros. */
 typedef struct {
     uint64_t size;
+    DeviceMemory memory;
     uint64_t address; /* for descriptors; aligned to 256 bytes */
     uint8_t
         *mapped; /* always there for upload and read-back memory; else only if the back end's memory is the host's */

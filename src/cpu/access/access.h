@@ -6,10 +6,14 @@
 #include "device/resource.h"
 #include "shader/ir/builder.h"
 
+/* The keys of a constant buffer that is smaller than the shader declares, and of one that is not. */
+enum { ACCESS_SHORT_CONSTANTS = 1, ACCESS_WHOLE_CONSTANTS };
+
 /* All that generated code may assume of a descriptor. Zero for a null one. */
 static inline uint32_t access_key(const IrBinding *binding, const DeviceDescriptor *descriptor) {
     if (!descriptor->address) return 0;
-    if (binding->kind == IR_BIND_CONSTANTS) return descriptor->size >= binding->size ? 2 : 1;
+    if (binding->kind == IR_BIND_CONSTANTS)
+        return descriptor->size >= binding->size ? ACCESS_WHOLE_CONSTANTS : ACCESS_SHORT_CONSTANTS;
     return descriptor->detail | 1u << 31;
 }
 

@@ -1,1 +1,1 @@
-core_sources += files()
+core_sources += files('access.c', 'buffer.c', 'cube.c', 'filter.c', 'footprint.c', 'lod.c', 'sample.c', 'typed.c')

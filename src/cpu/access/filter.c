@@ -1,0 +1,258 @@
+/* Weighs texels, within a level and between two (spec 7.18.8, 7.18.10 and 7.18.15).
+ *
+ * Channels of a byte are filtered in integers. WHOLE_WEIGHT is split between the levels, then the slices, the rows and
+ * the columns, always by subtraction so that none is lost, and each channel is a sum of products. Other formats
+ * interpolate floats. Either way a constant texture gives its value exactly. */
+#include "cpu/access/sampling.h"
+#include "cpu/derived.h"
+#include "format/convert.h"
+
+/* With the factor 3, one float multiplication takes every multiple of this to its correctly rounded 255ths. */
+enum { WHOLE_WEIGHT = 3 << 13 };
+
+typedef struct {
+    const Sampling *s;
+    IrBuilder *b;
+    const FormatInfo *info;
+    bool linear, integer, paired;
+} Filter;
+
+/* Sums of products, or floats. */
+typedef struct {
+    IrValue channels[4];
+} Color;
+
+static IrValue steps_of(IrBuilder *b, IrValue position) { return ir_iand(b, position, ir_word(b, TEXEL_STEPS - 1)); }
+
+static IrValue fraction_of(IrBuilder *b, IrValue position) {
+    return ir_fmul(b, ir_itof(b, steps_of(b, position)), ir_float(b, 1.0f / TEXEL_STEPS));
+}
+
+static IrValue share_of(IrBuilder *b, IrValue weight, IrValue position) {
+    return ir_umul_high16(b, weight, ir_shl(b, position, ir_word(b, 8)));
+}
+
+static IrValue lerp(IrBuilder *b, IrValue x, IrValue y, IrValue t) {
+    return x == y ? x : ir_fma(b, ir_fsub(b, y, x), t, x);
+}
+
+/* Integers have had their weights already. */
+static Color blend(const Filter *f, Color x, Color y, IrValue position) {
+    IrBuilder *b = f->b;
+    for (unsigned i = 0; i < 4; i++)
+        x.channels[i] = f->integer ? ir_iadd(b, x.channels[i], y.channels[i])
+                                   : lerp(b, x.channels[i], y.channels[i], fraction_of(b, position));
+    return x;
+}
+
+/* Makes a weight of zero mean the first alone, even beside an infinity, as it does when the second is not read. */
+static Color unless_weightless(const Filter *f, IrValue weighs, Color blended, Color first) {
+    for (unsigned i = 0; i < 4 && !f->integer; i++)
+        blended.channels[i] = ir_select(f->b, weighs, blended.channels[i], first.channels[i]);
+    return blended;
+}
+
+static IrValue passes(const Sampling *s, Texel texel) {
+    IrValue values[4];
+    format_unpack(s->b, s->format, texel.words, values);
+    return access_compare(s->b, s->key.compare, s->reference, values[0], true);
+}
+
+static Color splat(IrValue value) { return (Color){{value, value, value, value}}; }
+
+static Color color_of(const Sampling *s, Texel texel) {
+    if (s->reference) return splat(or_zero(s->b, passes(s, texel), ir_float(s->b, 1)));
+    Color color;
+    format_unpack(s->b, s->format, texel.words, color.channels);
+    return color;
+}
+
+/* A column has, for each channel, the upper texel's value in the low half of a word and the lower's in the high half.
+ */
+static Color column_of_entry(const Filter *f, const IrValue entry[4]) {
+    Color column;
+    for (unsigned i = 0; i < 4; i++) {
+        unsigned byte = f->info->channels[i].shift / 8u;
+        if (f->info->number == NUMBER_SRGB)
+            column.channels[i] = entry[byte];
+        else if (byte % 2)
+            column.channels[i] = ir_byte_shuffle(f->b, entry[byte / 2], 0x80038001);
+        else
+            column.channels[i] = ir_iand(f->b, entry[byte / 2], ir_word(f->b, 0x00ff00ff));
+    }
+    return column;
+}
+
+static IrValue join_halves(IrBuilder *b, IrValue low, IrValue high) {
+    return ir_ior(b, low, ir_shl(b, high, ir_word(b, 16)));
+}
+
+static Color column_of_texels(const Filter *f, Texel upper, Texel lower) {
+    IrBuilder *b = f->b;
+    if (f->info->number != NUMBER_SRGB) {
+        IrValue x = upper.words[0], y = lower.words[0];
+        IrValue entry[4] = {join_halves(b, ir_iand(b, x, ir_word(b, 0xffff)), y),
+                            ir_ior(b, ir_ushr(b, x, ir_word(b, 16)), ir_iand(b, y, ir_word(b, 0xffff0000)))};
+        return column_of_entry(f, entry);
+    }
+    Color x = color_of(f->s, upper), y = color_of(f->s, lower);
+    IrValue one = ir_float(b, LINEAR_ONE);
+    for (unsigned i = 0; i < 4; i++)
+        x.channels[i] = join_halves(b, ir_round_to_int(b, ir_fmul(b, x.channels[i], one)),
+                                    ir_round_to_int(b, ir_fmul(b, y.channels[i], one)));
+    return x;
+}
+
+static Color weigh_column(IrBuilder *b, Color column, IrValue weights) {
+    for (unsigned i = 0; i < 4; i++) column.channels[i] = ir_dot16(b, column.channels[i], weights);
+    return column;
+}
+
+static Color weigh_columns(const Filter *f, Color left, Color right, const Taps taps[2], IrValue weight) {
+    IrBuilder *b = f->b;
+    IrValue rows = ir_iadd(b, weight, ir_imul(b, share_of(b, weight, taps[1].position), ir_word(b, 0xffff)));
+    IrValue rightward = ir_umul_high16(b, rows, ir_byte_shuffle(b, taps[0].position, 0x00800080));
+    return blend(f, weigh_column(b, left, ir_sub16(b, rows, rightward)), weigh_column(b, right, rightward), 0);
+}
+
+static Color filter_paired(const Filter *f, const Level *level, const Taps taps[2], IrValue weight) {
+    IrBuilder *b = f->b;
+    IrValue record = f->s->view->address, plane = level->offset, words[8];
+    if (f->s->layer)
+        plane = ir_iadd(b, plane,
+                        ir_imul(b, f->s->layer, ir_load_word(b, record, offsetof(ViewRecord, paired_layer_pitch))));
+    IrValue cells = ir_ior(b, taps[0].cell, ir_byte_shuffle(b, taps[1].position, 0x02018080));
+    IrValue offset = ir_iadd(b, plane, ir_dot16(b, cells, level->row_pitch));
+    IrValue entries = ir_load_pointer(b, record, offsetof(ViewRecord, paired));
+    uint32_t entry_size = derived_entry_size(f->s->format);
+    for (uint32_t at = 0; at < 2 * entry_size; at += 16)
+        load_words(b, ir_pointer_add(b, entries, ir_word(b, at)), offset, 16, 0, &words[at / 4]);
+    return weigh_columns(f, column_of_entry(f, words), column_of_entry(f, &words[entry_size / 4]), taps, weight);
+}
+
+/* The weights are whole numbers, so these sums are exact. */
+static Color filter_comparisons(const Filter *f, const Footprint *texels, const Taps taps[2]) {
+    IrBuilder *b = f->b;
+    IrValue right = fraction_of(b, taps[0].position), left = ir_fsub(b, ir_float(b, 1), right), rows[2];
+    for (unsigned y = 0; y < 2; y++)
+        rows[y] = ir_fadd(b, or_zero(b, passes(f->s, texels->at[y][0]), left),
+                          or_zero(b, passes(f->s, texels->at[y][1]), right));
+    return splat(lerp(b, rows[0], rows[1], fraction_of(b, taps[1].position)));
+}
+
+static Color filter_footprint(const Filter *f, const Footprint *texels, const Taps taps[2], IrValue weight) {
+    if (f->s->reference) return filter_comparisons(f, texels, taps);
+    if (f->integer)
+        return weigh_columns(f, column_of_texels(f, texels->at[0][0], texels->at[1][0]),
+                             column_of_texels(f, texels->at[0][1], texels->at[1][1]), taps, weight);
+    Color rows[2];
+    for (unsigned y = 0; y < 2; y++)
+        rows[y] = blend(f, color_of(f->s, texels->at[y][0]), color_of(f->s, texels->at[y][1]), taps[0].position);
+    return blend(f, rows[0], rows[1], taps[1].position);
+}
+
+typedef struct {
+    IrValue variables[4];
+} ColorVariable;
+
+static ColorVariable color_variable(IrBuilder *b) {
+    ColorVariable color;
+    for (unsigned i = 0; i < 4; i++) color.variables[i] = ir_variable(b, IR_TYPE_WORD);
+    return color;
+}
+
+static void color_set(IrBuilder *b, ColorVariable to, Color color) {
+    for (unsigned i = 0; i < 4; i++) ir_set(b, to.variables[i], color.channels[i]);
+}
+
+static Color color_get(IrBuilder *b, ColorVariable from) {
+    Color color;
+    for (unsigned i = 0; i < 4; i++) color.channels[i] = ir_get(b, from.variables[i]);
+    return color;
+}
+
+/* A pass over a target of its own size samples the centres of texels, and needs only one of the four. */
+static Color filter_unless_centred(const Filter *f, const Level *level, const Taps *taps, IrValue weight) {
+    IrBuilder *b = f->b;
+    ColorVariable result = color_variable(b);
+    IrValue between = ir_ine(b, steps_of(b, ir_ior(b, taps[0].position, taps[1].position)), ir_word(b, 0));
+    ir_if(b, ir_any(b, between));
+    Footprint texels = footprint_load(f->s, level, taps, 0);
+    color_set(
+        b, result,
+        unless_weightless(f, between, filter_footprint(f, &texels, taps, weight), color_of(f->s, texels.at[0][0])));
+    ir_else(b);
+    Texel texel = footprint_texel(f->s, level, taps, 0);
+    color_set(b, result,
+              f->integer ? weigh_column(b, column_of_texels(f, texel, texel), weight) : color_of(f->s, texel));
+    ir_end_if(b);
+    return color_get(b, result);
+}
+
+static Color filter_level(const Filter *f, IrValue record, IrValue weight) {
+    const Sampling *s = f->s;
+    Level level = level_load(s->view, record, f->paired);
+    Taps taps[3];
+    for (unsigned i = 0; i < 3; i++) taps[i] = footprint_taps(s, &level, i, f->linear ? TAPS_LINEAR : TAPS_POINT);
+    if (!f->linear) return color_of(s, footprint_texel(s, &level, taps, 7));
+    if (f->paired) return filter_paired(f, &level, taps, weight);
+    if (!record && s->shape.dimensions == 2 && !s->shape.cube && !s->reference && !s->key.anisotropic)
+        return filter_unless_centred(f, &level, taps, weight);
+    Footprint front = footprint_load(s, &level, taps, 0);
+    if (s->shape.dimensions < 3) return filter_footprint(f, &front, taps, weight);
+    Footprint back = footprint_load(s, &level, taps, 1);
+    IrValue back_weight = share_of(f->b, weight, taps[2].position);
+    return blend(f, filter_footprint(f, &front, taps, ir_isub(f->b, weight, back_weight)),
+                 filter_footprint(f, &back, taps, back_weight), taps[2].position);
+}
+
+static Color filter_levels(const Filter *f, IrValue lod) {
+    IrBuilder *b = f->b;
+    IrValue whole = ir_word(b, WHOLE_WEIGHT), zero = ir_word(b, 0), record_size = ir_word(b, sizeof(LevelRecord));
+    if (!lod) return filter_level(f, 0, whole);
+    if (!f->s->key.mip_linear) lod = ir_iadd(b, lod, ir_word(b, LOD_ONE / 2));
+    lod = ir_imax(b, ir_imin(b, lod, lod_last(f->s)), zero);
+    IrValue record = ir_imul(b, ir_ushr(b, lod, ir_word(b, LOD_FRACTION_BITS)), record_size);
+    if (!f->s->key.mip_linear) return filter_level(f, record, whole);
+
+    IrValue position = ir_ushr(b, lod, ir_word(b, LOD_FRACTION_BITS - 8)), steps = steps_of(b, position);
+    IrValue second_weight = ir_mul16(b, steps, ir_word(b, WHOLE_WEIGHT / 256)), between = ir_ine(b, steps, zero);
+    Color first = filter_level(f, record, ir_isub(b, whole, second_weight));
+    ColorVariable result = color_variable(b);
+    color_set(b, result, first);
+    ir_if(b, ir_any(b, between));
+    Color second = filter_level(f, ir_iadd(b, record, record_size), second_weight);
+    color_set(b, result, unless_weightless(f, between, blend(f, first, second, position), first));
+    ir_end_if(b);
+    return color_get(b, result);
+}
+
+static bool can_use_pairs(const Sampling *s) {
+    for (unsigned axis = 0; axis < 2; axis++) {
+        DeviceAddress mode = s->key.address >> 3 * axis & 7;
+        if (mode != ADDRESS_WRAP && mode != ADDRESS_CLAMP) return false;
+    }
+    return view_key(s->view).paired && s->shape.dimensions == 2 && !s->shape.cube;
+}
+
+void filter_sample(const Sampling *s, IrValue lod, bool linear, IrValue values[4]) {
+    IrBuilder *b = s->b;
+    Filter f = {s, b, format_info(s->format), .linear = linear};
+    f.integer = linear && !s->reference && format_has_byte_colors(f.info);
+    f.paired = f.integer && can_use_pairs(s);
+    Color color = filter_levels(&f, lod);
+    float unit = 1.0f / ((f.info->number == NUMBER_SRGB ? LINEAR_ONE : 255.0f) * WHOLE_WEIGHT);
+    for (unsigned i = 0; i < 4; i++) {
+        values[i] = f.integer ? ir_fmul(b, ir_itof(b, color.channels[i]), ir_float(b, unit)) : color.channels[i];
+        if (!f.info->channels[i].bits && !s->reference) values[i] = ir_word(b, format_missing_channel(s->format, i));
+    }
+}
+
+void filter_gather(const Sampling *s, unsigned channel, IrValue values[4]) {
+    Level level = level_load(s->view, 0, false);
+    Taps taps[3];
+    for (unsigned i = 0; i < 3; i++) taps[i] = footprint_taps(s, &level, i, TAPS_GATHER);
+    Footprint texels = footprint_load(s, &level, taps, 0);
+    const Texel order[4] = {texels.at[1][0], texels.at[1][1], texels.at[0][1], texels.at[0][0]};
+    for (unsigned i = 0; i < 4; i++) values[i] = color_of(s, order[i]).channels[channel % 4];
+}

@@ -1,0 +1,137 @@
+/* From coordinates to texels within one level: address modes, borders and the loads (spec 7.18.5 to 7.18.9). Whatever
+ * the coordinates, NaN too, every index ends up within the level. */
+#include "cpu/access/sampling.h"
+#include "format/convert.h"
+
+/* Adding this to a small positive float rounds it, and leaves the integer in the low three bytes. */
+#define ROUNDER 0x1p23f
+
+static IrValue fraction_or_zero(IrBuilder *b, IrValue x) {
+    return ir_greater(b, ir_fsub(b, x, ir_floor(b, x)), ir_float(b, 0));
+}
+
+static Taps from_rounded(IrBuilder *b, IrValue position) {
+    return (Taps){.position = position, .cell = ir_byte_shuffle(b, position, 0x80800201)};
+}
+
+static IrValue minus_one(IrBuilder *b, IrValue x) { return ir_isub(b, x, ir_word(b, 1)); }
+
+static Taps wrapped_taps(IrBuilder *b, IrValue u, IrValue scale, IrValue size, float bias) {
+    Taps taps = from_rounded(b, ir_fma(b, fraction_or_zero(b, u), scale, ir_float(b, ROUNDER + bias)));
+    taps.index[0] = ir_umin(b, minus_one(b, taps.cell), minus_one(b, size));
+    taps.index[1] = ir_umin(b, taps.cell, ir_isub(b, taps.cell, size));
+    return taps;
+}
+
+/* The position itself is clamped, so a tap past the edge has no weight. */
+static Taps clamped_taps(IrBuilder *b, IrValue u, IrValue scale, IrValue size, float bias) {
+    IrValue position = ir_greater(b, ir_fma(b, u, scale, ir_float(b, ROUNDER + bias)), ir_float(b, ROUNDER + 2 * bias));
+    Taps taps = from_rounded(b, ir_lesser(b, position, ir_fadd(b, scale, ir_float(b, ROUNDER))));
+    taps.index[0] = minus_one(b, taps.cell);
+    taps.index[1] = ir_umin(b, taps.cell, minus_one(b, size));
+    taps.adjacent = true;
+    return taps;
+}
+
+static Taps other_taps(IrBuilder *b, DeviceAddress mode, IrValue u, IrValue scale, IrValue size, float bias) {
+    IrValue two = ir_float(b, 2), last = minus_one(b, size);
+    IrValue reduced = mode == ADDRESS_MIRROR ? ir_fmul(b, fraction_or_zero(b, ir_fmul(b, u, ir_float(b, 0.5f))), two)
+                                             : ir_lesser(b, ir_greater(b, u, ir_float(b, -2)), two);
+    Taps taps = {.position = ir_round_to_int(b, ir_fma(b, reduced, scale, ir_float(b, bias)))};
+    taps.cell = ir_ishr(b, taps.position, ir_word(b, 8));
+    for (unsigned i = 0; i < 2; i++) {
+        IrValue index = i ? taps.cell : minus_one(b, taps.cell);
+        if (mode == ADDRESS_BORDER) taps.outside[i] = ir_uge(b, index, size);
+        if (mode == ADDRESS_MIRROR) index = ir_imin(b, index, ir_isub(b, ir_iadd(b, size, last), index));
+        if (mode == ADDRESS_MIRROR_ONCE) index = ir_imax(b, index, ir_inot(b, index));
+        taps.index[i] = ir_imin(b, ir_imax(b, index, ir_word(b, 0)), last);
+    }
+    return taps;
+}
+
+Taps footprint_taps(const Sampling *s, const Level *level, unsigned axis, TapKind kind) {
+    IrBuilder *b = s->b;
+    IrValue u = s->coordinates[axis], scale = level->scale[axis], size = level->size[axis], zero = ir_word(b, 0);
+    if (axis >= s->shape.dimensions) return (Taps){zero, zero, .index = {zero, zero}};
+    if (s->offsets[axis]) u = ir_fma(b, s->offsets[axis], ir_fdiv(b, ir_float(b, TEXEL_STEPS), scale), u);
+    DeviceAddress mode = s->key.address >> 3 * axis & 7;
+    if (s->shape.cube) mode = kind == TAPS_POINT ? ADDRESS_CLAMP : ADDRESS_BORDER;
+    float bias = kind == TAPS_POINT ? 0 : TEXEL_STEPS / 2.0f;
+    if (mode == ADDRESS_WRAP) return wrapped_taps(b, u, scale, size, bias);
+    if (mode == ADDRESS_CLAMP && kind != TAPS_GATHER) return clamped_taps(b, u, scale, size, bias);
+    return other_taps(b, mode, u, scale, size, bias);
+}
+
+IrValue footprint_offset(const Sampling *s, const Level *level, IrValue x, IrValue y, IrValue slice) {
+    IrBuilder *b = s->b;
+    IrValue plane = slice ? ir_iadd(b, level->offset, ir_imul(b, slice, level->slice_pitch)) : level->offset;
+    IrValue row = ir_iadd(b, plane, ir_imul(b, y, level->row_pitch));
+    return ir_iadd(b, row, ir_imul(b, x, ir_word(b, format_info(s->format)->bytes)));
+}
+
+static IrValue texels_pointer(const Sampling *s) {
+    return ir_load_pointer(s->b, s->view->address, offsetof(ViewRecord, texels));
+}
+
+Texel footprint_load_at(const Sampling *s, IrValue offset) {
+    Texel texel;
+    load_words(s->b, texels_pointer(s), offset, format_info(s->format)->bytes, 0, texel.words);
+    return texel;
+}
+
+static IrValue tap_offset(const Sampling *s, const Level *level, const Taps *taps, unsigned which) {
+    IrValue slice = s->shape.dimensions == 3 ? taps[2].index[which >> 2] : s->layer;
+    if (s->shape.cube) slice = ir_iadd(s->b, slice, s->face);
+    return footprint_offset(s, level, taps[0].index[which & 1], taps[1].index[which >> 1 & 1], slice);
+}
+
+/* The border is put in the texture's format, which clamps it and drops the channels that are missing. */
+static Texel with_border(const Sampling *s, Texel texel, const Taps *taps, unsigned which) {
+    IrBuilder *b = s->b;
+    IrValue outside = 0, color[4], words[4];
+    for (unsigned axis = 0; axis < s->shape.dimensions; axis++) {
+        IrValue here = taps[axis].outside[which >> axis & 1];
+        if (here) outside = outside ? ir_or(b, outside, here) : here;
+    }
+    if (!outside) return texel;
+    for (unsigned i = 0; i < 4; i++) color[i] = ir_load_word(b, s->sampler, offsetof(SamplerRecord, border) + 4 * i);
+    if (!format_info(view_key(s->view).format)->channels[3].bits) color[3] = ir_float(b, 1);
+    format_pack(b, s->format, color, words);
+    for (unsigned i = 0; i < 4 && texel.words[i]; i++) texel.words[i] = ir_select(b, outside, words[i], texel.words[i]);
+    return texel;
+}
+
+Texel footprint_texel(const Sampling *s, const Level *level, const Taps *taps, unsigned which) {
+    return with_border(s, footprint_load_at(s, tap_offset(s, level, taps, which)), taps, which);
+}
+
+/* One load for two texels side by side. format_unpack ignores the second's bits in the first's word. */
+static void load_two(const Sampling *s, IrValue pointer, IrValue offset, Texel row[2]) {
+    unsigned size = format_info(s->format)->bytes;
+    IrValue words[4];
+    load_words(s->b, pointer, offset, 2 * size, 0, words);
+    if (size == 8)
+        row[0] = (Texel){{words[0], words[1]}}, row[1] = (Texel){{words[2], words[3]}};
+    else
+        row[0] = (Texel){{words[0]}},
+        row[1] = (Texel){{size == 4 ? words[1] : ir_ushr(s->b, words[0], ir_word(s->b, 8 * size))}};
+}
+
+Footprint footprint_load(const Sampling *s, const Level *level, const Taps *taps, unsigned slice_tap) {
+    if (s->shape.cube) return cube_footprint(s, level, taps);
+    Footprint footprint;
+    bool by_twos = taps[0].adjacent && format_info(s->format)->bytes <= 8;
+    for (unsigned y = 0; y < 2; y++) {
+        unsigned which = slice_tap << 2 | y << 1;
+        Texel *row = footprint.at[y];
+        /* Where the pitch is uniform, both rows can have the same offsets. */
+        if (by_twos && y && taps[1].adjacent && !view_key(s->view).mipmapped)
+            load_two(s, ir_pointer_add(s->b, texels_pointer(s), level->row_pitch),
+                     tap_offset(s, level, taps, slice_tap << 2), row);
+        else if (by_twos)
+            load_two(s, texels_pointer(s), tap_offset(s, level, taps, which), row);
+        for (unsigned x = 0; x < 2; x++)
+            row[x] = by_twos ? with_border(s, row[x], taps, which | x) : footprint_texel(s, level, taps, which | x);
+    }
+    return footprint;
+}

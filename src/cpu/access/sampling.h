@@ -1,0 +1,83 @@
+/* What the stages of a texture sample share (functional spec 7.18). sample.c chooses levels with lod.c, and filter.c
+ * weighs the texels that footprint.c finds in each; cube.c turns directions into faces. */
+#ifndef WEFT_CPU_ACCESS_SAMPLING_H
+#define WEFT_CPU_ACCESS_SAMPLING_H
+
+#include "cpu/access/bound.h"
+
+typedef struct {
+    IrBuilder *b;
+    const Bound *view;
+    IrValue sampler; /* its record */
+    SamplerKey key;
+    ShapeInfo shape;
+    Format format;          /* of the texels as they lie in memory */
+    IrValue coordinates[3]; /* normalised; of a cube, within the face */
+    IrValue offsets[3];     /* in texels, as floats; or absent */
+    IrValue layer;          /* or absent; of a cube, that of its first face */
+    IrValue face;
+    IrValue reference; /* absent unless the sample compares */
+} Sampling;
+
+typedef struct {
+    IrValue x[3], y[3];
+} Gradients;
+
+typedef enum { TAPS_POINT, TAPS_LINEAR, TAPS_GATHER } TapKind;
+
+/* The two texels around a position along one axis. A point sample takes the second. */
+typedef struct {
+    IrValue position;   /* its low byte is the weight of the second, out of TEXEL_STEPS */
+    IrValue cell;       /* the second's index before the address mode */
+    IrValue index[2];   /* within the level */
+    IrValue outside[2]; /* where the border, or another face, is meant instead; or absent */
+    bool adjacent;      /* whatever follows the first in memory can stand for the second */
+} Taps;
+
+/* A texel's words, as format_unpack takes them. */
+typedef struct {
+    IrValue words[4];
+} Texel;
+
+typedef struct {
+    Texel at[2][2]; /* by row, then column */
+} Footprint;
+
+Taps footprint_taps(const Sampling *s, const Level *level, unsigned axis, TapKind kind);
+/* `taps` has an entry for each dimension; `which` says which tap of each. */
+Texel footprint_texel(const Sampling *s, const Level *level, const Taps *taps, unsigned which);
+/* The four texels around the first two `taps`; of a volume, in the slice of that tap of the third. */
+Footprint footprint_load(const Sampling *s, const Level *level, const Taps *taps, unsigned slice_tap);
+Texel footprint_load_at(const Sampling *s, IrValue offset);
+IrValue footprint_offset(const Sampling *s, const Level *level, IrValue x, IrValue y, IrValue slice);
+
+/* Sets the face and the coordinates within it. `gradients`, unless NULL, are carried over to the face too. */
+void cube_project(Sampling *s, const IrValue direction[3], Gradients *gradients);
+Footprint cube_footprint(const Sampling *s, const Level *level, const Taps taps[2]);
+
+/* The squared length, in texels of the first level, whose logarithm is twice the level of detail. */
+IrValue lod_quad_length(const Sampling *s);
+IrValue lod_gradient_length(const Sampling *s, const Gradients *gradients);
+
+/* The line that an anisotropic filter walks: `count` probes, as a float, from `start` by `step`. */
+typedef struct {
+    IrValue length; /* as above */
+    IrValue count, start[2], step[2];
+} Probes;
+Probes lod_probes(const Sampling *s, const Gradients *gradients);
+
+/* Levels of detail in fixed point. Each comes with half a step added, so that truncating it rounds. */
+enum { LOD_STEP = LOD_ONE / 256 };
+IrValue lod_from_length(IrBuilder *b, IrValue length);
+IrValue lod_from_float(IrBuilder *b, IrValue lod);
+/* Applies the sampler's bias, the instruction's if it is there, and the sampler's limits. */
+IrValue lod_adjust(const Sampling *s, IrValue lod, IrValue bias);
+IrValue lod_last(const Sampling *s);
+/* The tuple of an IR_SAMPLE_QUERY_LOD. */
+IrValue lod_query(const Sampling *s, IrValue length);
+
+/* Filters within and between levels. With `lod` absent it takes the first level. */
+void filter_sample(const Sampling *s, IrValue lod, bool linear, IrValue values[4]);
+void filter_gather(const Sampling *s, unsigned channel, IrValue values[4]);
+
+#endif

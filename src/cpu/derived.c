@@ -1,0 +1,223 @@
+/* Makes the decoded and paired copies of textures, and keeps them up to date. */
+#include "cpu/derived.h"
+
+#include "cpu/access/record.h"
+#include "format/convert.h"
+#include "format/decode.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { MOST_PAIRED_SIZE = 48 << 20, PAIRED_BUDGET = 256 << 20 };
+
+static atomic_size_t paired_bytes;
+
+static uint32_t slice_count(const CpuTexture *texture, uint32_t level) {
+    return texture->levels[level].depth * texture->base.desc.layers;
+}
+
+static void mark_all(DerivedCopy *copy) {
+    copy->stale = true;
+    for (uint32_t i = 0; i < copy->texture->base.desc.levels; i++)
+        copy->stale_regions[i] = (StaleRegion){0, copy->texture->levels[i].height, 0, slice_count(copy->texture, i)};
+}
+
+void cpu_texture_written(CpuTexture *texture) {
+    for (DerivedCopy *copy = atomic_load(&texture->copies); copy; copy = copy->next) mark_all(copy);
+}
+
+void cpu_place_written(const DevicePlace *place, DeviceExtent extent) {
+    uint32_t slice = place->layer + place->z;
+    StaleRegion new = {place->y, place->y + extent.height, slice, slice + extent.depth};
+    for (DerivedCopy *copy = atomic_load(&cpu_texture(place->texture)->copies); copy; copy = copy->next) {
+        StaleRegion *region = &copy->stale_regions[place->level], old = region->end_row ? *region : new;
+        *region = (StaleRegion){MIN(old.first_row, new.first_row), MAX(old.end_row, new.end_row),
+                                MIN(old.first_slice, new.first_slice), MAX(old.end_slice, new.end_slice)};
+        copy->stale = true;
+    }
+}
+
+/* The table comes from the builder that shaders use, so a texture filters to the same bits with or without its copy. */
+static const uint16_t *linear_light(void) {
+    static Mutex mutex;
+    static uint16_t table[256];
+    mutex_lock(&mutex);
+    for (uint32_t code = 1; !table[255] && code < 256; code += 3) {
+        uint32_t words[4] = {code * 0x010101 + 0x020100}, values[4];
+        if (!format_unpack_constant(FORMAT_R8G8B8A8_UNORM_SRGB, words, values)) break;
+        for (uint32_t i = 0; i < 3; i++) table[code + i] = (uint16_t)lrintf(float_from_bits(values[i]) * LINEAR_ONE);
+    }
+    const uint16_t *result = table[255] ? table : NULL;
+    mutex_unlock(&mutex);
+    return result;
+}
+
+/* Each layer holds all its levels, so that one pitch leads from any level of a layer to the same of the next. */
+static bool allocate_paired(DerivedCopy *copy) {
+    const DeviceTextureDesc *desc = &copy->texture->base.desc;
+    size_t offsets[CPU_MAX_LEVELS], layer_pitch = 0;
+    for (uint32_t i = 0; i < desc->levels; i++) {
+        CpuLevel *level = &copy->levels[i];
+        *level = (CpuLevel){.width = MAX(desc->width >> i, 1), .height = MAX(desc->height >> i, 1)};
+        level->row_pitch = (size_t)(level->width + 2) * derived_entry_size(copy->format);
+        offsets[i] = layer_pitch;
+        layer_pitch += level->row_pitch * (level->height + 1);
+    }
+    size_t size = layer_pitch * desc->layers;
+    if (copy->levels->row_pitch > INT16_MAX || size > MOST_PAIRED_SIZE) return false;
+    if (atomic_load(&paired_bytes) + size > PAIRED_BUDGET) return false;
+    if (format_info(copy->format)->number == NUMBER_SRGB && !linear_light()) return false;
+    uint8_t *memory = storage_allocate(&copy->storage, size);
+    if (!memory) return false;
+    atomic_fetch_add(&paired_bytes, copy->storage.size);
+    for (uint32_t i = 0; i < desc->levels; i++)
+        copy->levels[i].data = memory + offsets[i], copy->levels[i].slice_pitch = layer_pitch;
+    return true;
+}
+
+static bool allocate_decoded(DerivedCopy *copy) {
+    return storage_allocate_levels(&copy->storage, &copy->texture->base.desc, format_decoded(copy->format),
+                                   format_info(copy->format)->block_width, copy->levels);
+}
+
+static DerivedCopy *add_copy(CpuTexture *texture, const CpuLevel *source, Format format, bool paired) {
+    DerivedCopy *copy = malloc(sizeof *copy);
+    if (!copy) return NULL;
+    *copy = (DerivedCopy){.next = atomic_load(&texture->copies),
+                          .texture = texture,
+                          .source = source,
+                          .format = format,
+                          .paired = paired};
+    if (!(paired ? allocate_paired(copy) : allocate_decoded(copy))) {
+        free(copy);
+        return NULL;
+    }
+    mark_all(copy);
+    atomic_store(&texture->copies, copy);
+    return copy;
+}
+
+static DerivedCopy *find_copy(CpuTexture *texture, const CpuLevel *source, Format format, bool paired) {
+    mutex_lock(&texture->mutex);
+    DerivedCopy *copy = atomic_load(&texture->copies);
+    while (copy && (copy->source != source || copy->format != format || copy->paired != paired)) copy = copy->next;
+    if (!copy) copy = add_copy(texture, source, format, paired);
+    mutex_unlock(&texture->mutex);
+    return copy;
+}
+
+DerivedCopy *derived_decoded(CpuTexture *texture, Format format) {
+    return find_copy(texture, texture->levels, format, false);
+}
+
+DerivedCopy *derived_paired(CpuTexture *texture, Format format, const DerivedCopy *decoded) {
+    const FormatInfo *info = format_info(format_decoded(format));
+    if (info->bytes != 4 || !format_has_byte_colors(info)) return NULL;
+    return find_copy(texture, decoded ? decoded->levels : texture->levels, format_decoded(format), true);
+}
+
+void derived_free_all(CpuTexture *texture) {
+    for (DerivedCopy *copy = atomic_load(&texture->copies), *next; copy; copy = next) {
+        next = copy->next;
+        if (copy->paired) atomic_fetch_sub(&paired_bytes, copy->storage.size);
+        storage_free(&copy->storage);
+        free(copy);
+    }
+}
+
+/* The stale part of one level. Its rows are numbered through all its slices. */
+typedef struct {
+    const CpuLevel *from, *to;
+    Format format;
+    uint32_t first_row, rows, first_slice;
+    const uint16_t *linear;
+} Update;
+
+static void decode_rows(Worker *worker, const void *context, uint32_t first, uint32_t end) {
+    (void)worker;
+    const Update *update = context;
+    uint32_t block_height = format_info(update->format)->block_height;
+    for (uint32_t i = first; i < end; i++) {
+        uint32_t row = update->first_row + i % update->rows, slice = update->first_slice + i / update->rows;
+        format_decode(update->format, cpu_level_row(update->from, slice, row), update->from->width,
+                      cpu_level_row(update->to, slice, row * block_height), update->to->row_pitch);
+    }
+}
+
+/* It may read up to three texels past the rows, and writes nothing past the last entry. */
+static void pair_unorm(uint8_t *to, const uint8_t *upper, const uint8_t *lower, size_t count) {
+    typedef uint16_t Halves __attribute__((vector_size(16)));
+    for (size_t i = 0; i < count; i += 4) {
+        Halves a, b;
+        memcpy(&a, upper + 4 * i, sizeof a);
+        memcpy(&b, lower + 4 * i, sizeof b);
+        Halves entries[2] = {__builtin_shufflevector(a, b, 0, 8, 1, 9, 2, 10, 3, 11),
+                             __builtin_shufflevector(a, b, 4, 12, 5, 13, 6, 14, 7, 15)};
+        if (i + 4 <= count)
+            memcpy(to + 8 * i, entries, sizeof entries);
+        else
+            memcpy(to + 8 * i, entries, 8 * (count - i));
+    }
+}
+
+static void pair_srgb(uint8_t *to, const uint8_t *upper, const uint8_t *lower, size_t count, const uint16_t *linear) {
+    for (size_t i = 0; i < count; i++, upper += 4, lower += 4) {
+        uint32_t entry[4] = {[3] = (upper[3] | (uint32_t)lower[3] << 16) * (LINEAR_ONE / 255)};
+        for (size_t k = 0; k < 3; k++) entry[k] = linear[upper[k]] | (uint32_t)linear[lower[k]] << 16;
+        memcpy(to + sizeof entry * i, entry, sizeof entry);
+    }
+}
+
+static void pair_row(const Update *update, uint32_t slice, uint32_t row) {
+    size_t width = update->to->width, entry = derived_entry_size(update->format);
+    uint32_t height = update->to->height;
+    uint8_t *to = cpu_level_row(update->to, slice, row);
+    const uint8_t *upper = cpu_level_row(update->from, slice, row ? row - 1 : height - 1);
+    const uint8_t *lower = cpu_level_row(update->from, slice, row < height ? row : 0);
+    if (update->linear)
+        pair_srgb(to + entry, upper, lower, width, update->linear);
+    else
+        pair_unorm(to + entry, upper, lower, width);
+    memcpy(to, to + width * entry, entry);
+    memcpy(to + (width + 1) * entry, to + entry, entry);
+}
+
+/* The first and the last row of entries are alike, and are made together. */
+static void pair_rows(Worker *worker, const void *context, uint32_t first, uint32_t end) {
+    (void)worker;
+    const Update *update = context;
+    uint32_t height = update->to->height;
+    for (uint32_t i = first; i < end; i++) {
+        uint32_t row = update->first_row + i % update->rows, slice = update->first_slice + i / update->rows;
+        pair_row(update, slice, row);
+        if (row == 0 || row == height) pair_row(update, slice, height - row);
+    }
+}
+
+static void update_level(Worker *director, const DerivedCopy *copy, uint32_t level) {
+    StaleRegion region = copy->stale_regions[level];
+    Update update = {.from = &copy->source[level],
+                     .to = &copy->levels[level],
+                     .format = copy->format,
+                     .first_row = region.first_row,
+                     .rows = region.end_row - region.first_row,
+                     .first_slice = region.first_slice};
+    if (copy->paired) {
+        uint32_t block_height = format_info(copy->texture->base.desc.format)->block_height;
+        update.first_row *= block_height;
+        update.rows =
+            MIN(MIN(region.end_row * block_height, update.to->height) + 1 - update.first_row, update.to->height);
+        if (format_info(copy->format)->number == NUMBER_SRGB) update.linear = linear_light();
+    }
+    storage_for_rows(director, update.rows * (region.end_slice - region.first_slice),
+                     update.to->row_pitch * (copy->paired ? 1 : 16), copy->paired ? pair_rows : decode_rows, &update);
+}
+
+void derived_update(Worker *director, DerivedCopy *copy) {
+    if (!copy->stale) return;
+    for (uint32_t i = 0; i < copy->texture->base.desc.levels; i++)
+        if (copy->stale_regions[i].end_row) update_level(director, copy, i);
+    memset(copy->stale_regions, 0, sizeof copy->stale_regions);
+    copy->stale = false;
+}
