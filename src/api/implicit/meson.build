@@ -1,1 +1,2 @@
-api_sources += files('draw.c', 'objects.c', 'pipeline.c', 'query.c', 'queue.c', 'transfer.c')
+implicit_sources = files('draw.c', 'objects.c', 'pipeline.c', 'query.c', 'queue.c', 'transfer.c')
+api_sources += implicit_sources

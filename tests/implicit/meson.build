@@ -1,0 +1,2 @@
+internal_tests = ['queue']
+test_support = [files('recorder.c'), implicit_sources]
