@@ -26,6 +26,10 @@ install: configure
 	@meson configure $(BUILD) --prefix '$(if $(filter /%,$(firstword $(PREFIX))),,$(CURDIR)/)$(PREFIX)'
 	meson install -C $(BUILD) --quiet --strip
 
+bench: configure
+	ninja -C $(BUILD) bench-programs
+	bench/compare.py --programs $(BUILD)/bench $(BENCH)
+
 windows:
 	@$(PACKAGES) build windows
 	@test -f $(WINDOWS_BUILD)/build.ninja || meson setup $(WINDOWS_BUILD) --cross-file cross/windows-x64.ini \

@@ -34,6 +34,7 @@ core_dependency = declare_dependency(link_with: core, include_directories: sourc
 subdir('src/api')
 installed_targets = [libweft]
 subdir('samples')
+subdir('bench')
 if get_option('tests')
   subdir('tests')
 endif

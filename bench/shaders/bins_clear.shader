@@ -1,0 +1,3 @@
+@group 256 1
+@compute
+counters[local] = 0u;

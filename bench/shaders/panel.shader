@@ -1,0 +1,3 @@
+@from glyphs
+@pixel
+result = v1;
