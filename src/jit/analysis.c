@@ -26,7 +26,7 @@ static void count_uses(Analysis *a, const IrInst *inst) {
     for (unsigned i = 0; i < 4; i++) {
         Node *operand = &a->nodes[inst->args[i]];
         operand->uses++;
-        operand->components |= inst->op == IR_COMPONENT ? (uint8_t)(1u << inst->imm) : 15;
+        operand->components |= (uint8_t)(inst->op == IR_COMPONENT ? 1u << inst->imm : 15);
     }
 }
 

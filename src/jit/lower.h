@@ -13,10 +13,15 @@ typedef struct {
     Scope scope;
 } Cached;
 
+/* The lanes of one part of a word, in general registers. */
+typedef struct {
+    Cached words[MAX_WIDTH], pairs[MAX_WIDTH / 2];
+} Scalars;
+
 typedef struct {
     Reg parts[MAX_PARTS]; /* a part that equals an earlier one is left out */
     union {
-        Cached *scalars;         /* of a word: each lane in a general register, or NULL */
+        Scalars *scalars;        /* of a word, by part; or NULL */
         Reg (*components)[4];    /* of a tuple, by part */
         Reg reduced;             /* of an ANY: a bool that is true in some lane if the ANY is */
         int32_t rows;            /* of an ARRAY: its place in the frame */

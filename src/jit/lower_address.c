@@ -83,30 +83,29 @@ Access access_of(Lowering *l, IrValue value, unsigned part) {
     return access;
 }
 
+/* Not by way of memory: on Zen 3, eight loads from a vector that has just been stored take four times as long. */
+static Reg extract(Lowering *l, Scalars *scalars, Reg vector, bool every_lane, unsigned lane) {
+    Machine *m = l->machine;
+    Cached *word = &scalars->words[lane], *pairs = &scalars->pairs[lane / 4 * 2];
+    if (!is_cached(l, pairs[0])) {
+        Reg block = lane / 4 ? machine_with(m, OP_BLOCK, vector, lane / 4) : vector;
+        if (!every_lane) return (*word = (Cached){machine_unary(m, OP_EXTRACT, block), l->level->scope}).reg;
+        for (unsigned i = 0; i < 2; i++)
+            pairs[i] = (Cached){machine_with(m, OP_EXTRACT_PAIR, block, i), l->level->scope};
+    }
+    *word = (Cached){machine_unary(m, lane % 2 ? OP_HIGH_WORD : OP_LOW_WORD, pairs[lane / 2 % 2].reg), l->turn};
+    return word->reg;
+}
+
 Address lane_address(Lowering *l, const Access *access, unsigned lane) {
     Address address = access->start;
     IrMemory memory = access->memory;
-    if (access->offsets) address.index = access->offsets[lane];
+    if (access->offsets) address.index = extract(l, access->scalars, access->offsets, !access->run, lane);
     lane += access->first_lane;
     if (memory.addressing == IR_ADDRESS_ITEM) return address_plus(address, memory.stride * (lane / memory.group));
     unsigned in_group = memory.addressing == IR_ADDRESS_SPAN ? lane & (memory.group - 1u) : 0;
     if (access->offset) address.index = lowered_scalar(l, access->offset, lane - in_group);
     return address_plus(address, 4 * in_group);
-}
-
-void extract_lanes(Lowering *l, Reg vector, unsigned varies, Reg *scalars) {
-    Machine *m = l->machine;
-    varies &= l->width - 1;
-    int32_t copy = varies && !m->target->extracts_any_lane ? machine_reserve(m, 4 * l->width) : 0;
-    if (copy) machine_emit(m, machine_access(OP_STORE, vector, frame_address(copy), 0));
-    for (unsigned lane = 0; lane < l->width; lane++) {
-        if (lane & ~varies)
-            scalars[lane] = scalars[lane & varies];
-        else if (copy)
-            scalars[lane] = machine_word_at(m, BANK_GENERAL, REG_FRAME, copy + 4 * (int32_t)lane);
-        else
-            scalars[lane] = machine_with(m, OP_EXTRACT, vector, lane);
-    }
 }
 
 /* Whether a word can be read again from the memory that it came from, which spares a trip through a vector. */
@@ -125,26 +124,20 @@ Reg lowered_scalar(Lowering *l, IrValue value, unsigned lane) {
     const IrInst *inst = &l->code[value];
     if (inst->op == IR_CONST) return machine_scalar(m, BANK_GENERAL, (uint32_t)inst->imm);
     unsigned varies = l->analysis->nodes[value].varies;
-    lane &= varies;
-    Cached **scalars = &l->values[value].scalars;
-    if (!*scalars) *scalars = ARENA_NEW(m->arena, Cached, (varies & (l->lanes - 1)) + 1);
-    Cached *cached = &(*scalars)[lane];
-    if (is_cached(l, *cached)) return cached->reg;
-
-    unsigned part = lane >> l->width_shift, in_part = lane & (l->width - 1);
-    if (is_in_memory(l, value)) {
-        Access access = access_of(l, inst->args[0], part);
-        Address address = address_plus(lane_address(l, &access, in_part), 4 * (unsigned)inst->imm);
-        /* There are too few registers to keep one for every lane, and to load again costs no more than to refill. */
-        Scope scope = varies & VARIES_IN_QUAD ? l->turn : l->level->scope;
-        *cached = (Cached){machine_load(m, OP_LOAD_WORD, BANK_GENERAL, address), scope};
-        return cached->reg;
-    }
-    Reg extracted[MAX_WIDTH];
-    extract_lanes(l, lowered(l, value, part), varies, extracted);
-    for (unsigned i = 0; i <= (varies & (l->width - 1)); i++)
-        (*scalars)[lane - in_part + i] = (Cached){extracted[i], l->level->scope};
-    return cached->reg;
+    unsigned part = (lane & varies) >> l->width_shift;
+    lane &= varies & (l->width - 1);
+    Scalars **scalars = &l->values[value].scalars;
+    if (!*scalars) *scalars = ARENA_NEW(m->arena, Scalars, part_mask(l, value) + 1);
+    Cached *word = &(*scalars)[part].words[lane];
+    if (is_cached(l, *word)) return word->reg;
+    if (!is_in_memory(l, value))
+        return extract(l, &(*scalars)[part], lowered(l, value, part), varies & VARIES_IN_QUAD, lane);
+    Access access = access_of(l, inst->args[0], part);
+    Address address = address_plus(lane_address(l, &access, lane), 4 * (unsigned)inst->imm);
+    /* There are too few registers to keep one for every lane for long. */
+    Scope scope = varies & VARIES_IN_QUAD ? l->turn : l->level->scope;
+    *word = (Cached){machine_load(m, OP_LOAD_WORD, BANK_GENERAL, address), scope};
+    return word->reg;
 }
 
 /* An array is a row of lanes for each element, then a row of zeros for indices that are out of bounds. */
@@ -173,7 +166,7 @@ Reg lower_array_access(Lowering *l, IrValue value, unsigned part) {
     uint32_t length = (uint32_t)l->code[inst->args[0]].imm, row_size = 4 * l->lanes;
     Address column = address_plus(frame_address(l->values[inst->args[0]].rows), 4 * part * l->width);
     unsigned varies = l->analysis->nodes[inst->args[1]].varies;
-    Reg offsets[MAX_WIDTH];
+    Scalars scalars = {0};
     Access access = {.start = column, .memory = {.size = 4, .addressing = IR_ADDRESS_SPAN, .group = l->width & 31}};
     access.varies = VARIES_WHOLLY;
     access.run = varies & VARIES_IN_QUAD ? 0 : varies & (l->width - 1) ? 4 : l->width;
@@ -181,8 +174,8 @@ Reg lower_array_access(Lowering *l, IrValue value, unsigned part) {
         access.start = address_plus(column, MIN((uint32_t)index->imm, length) * row_size);
     } else {
         Reg row = machine_binary(m, IR_UMIN, lowered(l, inst->args[1], part), machine_splat(m, length));
-        extract_lanes(l, machine_with(m, OP_SHL_BY, row, (unsigned)__builtin_ctz(row_size)), varies, offsets);
-        access.offsets = offsets;
+        access.offsets = machine_with(m, OP_SHL_BY, row, (unsigned)__builtin_ctz(row_size));
+        access.scalars = &scalars;
     }
     if (inst->op == IR_ARRAY_GET) return load_words(l, &access, 0);
     Reg word = lowered(l, inst->args[2], part);

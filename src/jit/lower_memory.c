@@ -113,7 +113,7 @@ Reg loaded_component(Lowering *l, IrValue load, unsigned which, unsigned part) {
     if (plan == LOAD_PACKED) return machine_with(m, IR_QUAD_SHUFFLE, l->values[load].components[part][0], 0x55 * which);
     Access access = access_of(l, load, part);
     if (access.start.base < REG_ARGUMENT && !access.varies && !access.offset && access.memory.size >= 4)
-        return machine_word_at(m, BANK_VECTOR, access.start.base, access.start.displacement + 4 * (int32_t)which);
+        return machine_word_at(m, access.start.base, access.start.displacement + 4 * (int32_t)which);
     return load_words(l, &access, 4 * which);
 }
 

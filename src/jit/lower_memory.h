@@ -9,9 +9,10 @@ typedef struct {
     Address start;
     IrMemory memory;
     unsigned varies, first_lane;
-    unsigned run;       /* this many neighbouring lanes have neighbouring words; 0 if they do not */
-    IrValue offset;     /* the offsets are a value, */
-    const Reg *offsets; /* or these, by lane of the part, or absent */
+    unsigned run;   /* this many neighbouring lanes have neighbouring words; 0 if they do not */
+    IrValue offset; /* the offsets are a value, or a register, or absent */
+    Reg offsets;
+    Scalars *scalars; /* of that register */
 } Access;
 
 Access access_of(Lowering *l, IrValue value, unsigned part);
@@ -19,8 +20,6 @@ Access access_of(Lowering *l, IrValue value, unsigned part);
 Address lane_address(Lowering *l, const Access *access, unsigned lane);
 /* A lane of a word, in a general register; `lane` counts within the step. */
 Reg lowered_scalar(Lowering *l, IrValue value, unsigned lane);
-/* Puts in `scalars` those lanes of a vector that differ, given how it varies. */
-void extract_lanes(Lowering *l, Reg vector, unsigned varies, Reg *scalars);
 
 /* The word at `skip` bytes into each lane's memory. */
 Reg load_words(Lowering *l, const Access *access, unsigned skip);

@@ -142,8 +142,8 @@ Reg machine_bool(Machine *m, bool value) {
     return m->target->bool_bank == BANK_MASK ? machine_scalar(m, BANK_MASK, bits) : machine_splat(m, bits);
 }
 
-Reg machine_word_at(Machine *m, Bank bank, Reg base, int32_t displacement) {
-    Reg reg = machine_register(m, bank, base == REG_FRAME ? KIND_RESIDENT : KIND_CONSTANT);
+Reg machine_word_at(Machine *m, Reg base, int32_t displacement) {
+    Reg reg = machine_register(m, BANK_VECTOR, KIND_CONSTANT);
     Virtual *made = &m->regs.items[reg];
     made->home_base = m->regs.items[base].physical;
     made->home_is_word = true;

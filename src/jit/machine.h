@@ -38,12 +38,15 @@ enum {
     OP_STORE_2,
     OP_STORE_4,
     OP_STORE_8,
-    OP_BLOCK,      /* moves a block to the first */
-    OP_ADDRESS,    /* the address itself */
-    OP_ADDRESS_IF, /* the address if bit `immediate` of a is set, or else the frame's scratch */
-    OP_SCALE,      /* a * displacement >> immediate, in general registers */
-    OP_MASK_BITS,  /* a bit for each lane */
-    OP_EXTRACT,    /* a lane to a general register */
+    OP_EXTRACT_PAIR, /* the first or the second two lanes, to a general register */
+    OP_BLOCK,        /* moves a block to the first */
+    OP_ADDRESS,      /* the address itself */
+    OP_ADDRESS_IF,   /* the address if bit `immediate` of a is set, or else the frame's scratch */
+    OP_SCALE,        /* a * displacement >> immediate, in general registers */
+    OP_MASK_BITS,    /* a bit for each lane */
+    OP_EXTRACT,      /* the first lane, to a general register */
+    OP_LOW_WORD,
+    OP_HIGH_WORD,
     OP_SPLAT,
     OP_AND_NOT, /* ~a & b, of bools */
     OP_TEST,    /* optional: (a & b) != 0 */
@@ -121,7 +124,6 @@ typedef struct {
 typedef enum {
     KIND_VALUE,    /* written once */
     KIND_VARIABLE, /* written by any number of OP_MOVEs */
-    KIND_RESIDENT, /* never written: it lies in the frame from the moment it is made */
     KIND_CONSTANT, /* never written: it lies in the pool, or behind a pinned pointer, all the time */
 } RegKind;
 
@@ -154,8 +156,7 @@ typedef struct Target Target;
 struct Target {
     unsigned width; /* lanes in a vector */
     Bank bool_bank;
-    bool extracts_any_lane; /* or else OP_EXTRACT takes only the first */
-    bool broadcasts;        /* a constant operand may be one word */
+    bool broadcasts; /* a constant operand may be one word */
     uint64_t allocatable[BANK_COUNT];
     uint8_t frame, argument, invocations; /* physical registers, as `enter` leaves them */
     uint8_t pinnable_count, pinnable[MAX_PINNED];
@@ -250,8 +251,8 @@ Reg machine_splat(Machine *m, uint32_t word);
 Reg machine_vector(Machine *m, const uint32_t *words);
 Reg machine_bool(Machine *m, bool value);
 Reg machine_scalar(Machine *m, Bank bank, uint64_t bits); /* a general or a mask register */
-/* A word that lies in the frame or behind a pinned pointer, and is loaded whenever it is needed. */
-Reg machine_word_at(Machine *m, Bank bank, Reg base, int32_t displacement);
+/* A vector of one word that lies behind a pinned pointer, and is loaded whenever it is needed. */
+Reg machine_word_at(Machine *m, Reg base, int32_t displacement);
 
 int32_t machine_reserve(Machine *m, size_t size); /* in the frame, aligned for a vector */
 Reg machine_pin(Machine *m, Reg pointer);

@@ -49,7 +49,7 @@ static inline void note_use(Walk *w, Reg reg) {
     Virtual *v = &w->regs[reg];
     v->next_use = w->position;
     if (reg < w->loops[w->depth]->first_reg || v->kind == KIND_CONSTANT) list_candidate(w, reg);
-    if (v->live || v->kind >= KIND_RESIDENT) return;
+    if (v->live || v->kind == KIND_CONSTANT) return;
     v->live = true;
     Loop *owner = w->loops[owner_depth(w, reg)];
     unsigned live = ++owner->live[v->bank];

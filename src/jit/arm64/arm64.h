@@ -57,7 +57,7 @@ typedef enum {
     FORM_RA,
     FORM_LEFT, /* FORM_RA with an immediate count */
     FORM_RIGHT,
-    FORM_LANE,   /* FORM_RA with a lane */
+    FORM_LANE,   /* FORM_RA with a lane, of words or, if the table's immediate is 1, of pairs */
     FORM_CUSTOM, /* the encoder has code for it */
 } NeonForm;
 

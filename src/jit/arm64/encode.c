@@ -150,7 +150,7 @@ uint8_t *arm64_encode(const Target *target, uint8_t *at, const Physical *inst, c
     case FORM_RA: return put(at, row->opcode, result, a, 0);
     case FORM_LEFT: return put(at, row->opcode | (32u + inst->immediate) << 16, result, a, 0);
     case FORM_RIGHT: return put(at, row->opcode | (64u - inst->immediate) << 16, result, a, 0);
-    case FORM_LANE: return put(at, row->opcode | (uint32_t)inst->immediate << 19, result, a, 0);
+    case FORM_LANE: return put(at, row->opcode | (uint32_t)inst->immediate << (19 + row->immediate), result, a, 0);
     default: return put_custom(at, inst);
     }
 }

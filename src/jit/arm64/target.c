@@ -65,6 +65,9 @@ static const Operation operations[NEON_OPERATION_COUNT] = {
     [OP_ZIP_HIGH]                = RAB(0x4e807800),
     [OP_SPLAT]                   = RA(0x4e040c00),
     [OP_EXTRACT]                 = {GENERAL, FORM_LANE, 0, 0x0e043c00},
+    [OP_EXTRACT_PAIR]            = {GENERAL, FORM_LANE, 1, 0x4e083c00},
+    [OP_LOW_WORD]                = {GENERAL, FORM_RA, 0, 0x53007c00},
+    [OP_HIGH_WORD]               = {GENERAL, FORM_RA, 0, 0xd360fc00},
     [NEON_SPREAD_LANE]           = {PLAIN, FORM_LANE, 0, 0x4e040400},
     [NEON_FMIN]                  = RAB(0x4ea0f400),
     [NEON_FMAX_NUMBER]           = RAB(0x4e20c400),
@@ -176,7 +179,6 @@ static Reg load_lanes(Machine *m, Reg into, Address address, unsigned size, unsi
 const Target neon_target = {
     .width = 4,
     .bool_bank = BANK_VECTOR,
-    .extracts_any_lane = true,
     .allocatable = {0x7fffffff, 0xffffull << X0 | 0xffull << X19},
     .frame = FRAME,
     .argument = X1,

@@ -157,6 +157,7 @@ static uint8_t *put_piece(const Target *target, uint8_t *at, const Physical *ins
     unsigned op = inst->op;
     if (op == OP_STORE_BLOCK && !inst->immediate) op = X86_STORE_FIRST_BLOCK;
     if (op == OP_STORE_4 && !inst->immediate) op = X86_STORE_FIRST_WORD;
+    if (op == OP_EXTRACT_PAIR && !inst->immediate) op = X86_EXTRACT_FIRST_PAIR;
     if (op == OP_STORE_8 && inst->immediate) op = X86_STORE_HIGH_8;
     if (op == OP_STORE_1 || op == OP_STORE_2) piece.immediate = (uint8_t)(4 * inst->immediate >> (op - OP_STORE_1));
     return put_vector(target, at, op, &piece, NULL);
@@ -169,6 +170,10 @@ static uint8_t *put_gather(const Target *target, uint8_t *at, const Physical *in
     at = put_vector(target, at, X86_MASK_ALL, &(Physical){.regs = {K7, K0, K0}}, NULL);
     return put_evex(at, target->operations[X86_GATHER].opcode, result, inst->regs[SLOT_INDEX] & 16,
                     (Operand){IN_MEMORY, inst, NULL}, K7 - K0, 0);
+}
+
+static uint8_t *shift_right(uint8_t *at, unsigned reg, unsigned count) {
+    return put8(put_general(at, QUADWORD | 0xc1, 5, direct(reg)), count);
 }
 
 static uint8_t *put_vzeroupper(uint8_t *at) { return put_bytes(at, "\xc5\xf8\x77", 3); }
@@ -187,7 +192,9 @@ static uint8_t *put_custom(const Target *target, uint8_t *at, const Physical *in
         return put_general(at, TWO_BYTES | QUADWORD | 0x44, result, direct(RBP)); /* cmovz */
     case OP_SCALE:
         at = put32(put_general(at, QUADWORD | 0x69, result, direct(a)), inst->displacement); /* imul */
-        return inst->immediate ? put8(put_general(at, QUADWORD | 0xc1, 5, direct(result)), inst->immediate) : at;
+        return inst->immediate ? shift_right(at, result, inst->immediate) : at;
+    case OP_LOW_WORD: return put_general(at, OP_MOV_LOAD, result, direct(a));
+    case OP_HIGH_WORD: return shift_right(at, result, 32);
     case X86_GATHER: return put_gather(target, at, inst);
     case OP_FENCE: return put_bytes(at, "\x0f\xae\xf0", 3);
     case OP_FINISH: return put_general(at, 0x33, RAX, direct(RAX)); /* xor */
@@ -210,7 +217,7 @@ uint8_t *x86_encode(const Target *target, uint8_t *at, const Physical *inst, con
     if (op >= OP_MOVE) {
         if (op <= OP_STORE && inst->regs[op == OP_STORE ? SLOT_A : SLOT_RESULT] >= FIRST_GENERAL)
             return put_transfer(target, at, inst, code);
-        if (op >= OP_STORE_BLOCK && op <= OP_STORE_8) return put_piece(target, at, inst);
+        if (op >= OP_STORE_BLOCK && op <= OP_EXTRACT_PAIR) return put_piece(target, at, inst);
         if (target->operations[op].form == FORM_CUSTOM) return put_custom(target, at, inst, code);
     }
     return put_vector(target, at, op, inst, code);
