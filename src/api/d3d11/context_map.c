@@ -36,7 +36,8 @@ static HRESULT map_deferred(Context *context, Resource *resource, D3D11_MAP type
     return S_OK;
 }
 
-static HRESULT map_immediate(ImplicitQueue *queue, Resource *resource, D3D11_MAP type, UINT flags, uint8_t **memory) {
+static HRESULT map_immediate(Device11 *device, Resource *resource, D3D11_MAP type, UINT flags, uint8_t **memory) {
+    ImplicitQueue *queue = &device->queue;
     ImplicitResource *implicit = resource->implicit;
     if (type == D3D11_MAP_WRITE_DISCARD) {
         if (!implicit_discard(queue, implicit)) return E_OUTOFMEMORY;
@@ -45,7 +46,7 @@ static HRESULT map_immediate(ImplicitQueue *queue, Resource *resource, D3D11_MAP
         uint64_t epoch = type == D3D11_MAP_READ ? implicit->written : implicit_last_use(implicit);
         if (flags && !implicit_poll(queue, epoch, true)) return DXGI_ERROR_WAS_STILL_DRAWING;
         implicit_wait(queue, epoch);
-        if (implicit_status(queue) != DEVICE_OK) return DXGI_ERROR_DEVICE_REMOVED;
+        if (FAILED(d3d11_device_status(device))) return DXGI_ERROR_DEVICE_REMOVED;
     }
     *memory = implicit->mapped;
     return S_OK;
@@ -64,7 +65,7 @@ static __attribute__((noinline)) HRESULT map_any(void *self, Resource *resource,
     if (flags & ~(type >= D3D11_MAP_WRITE_DISCARD ? 0 : (UINT)D3D11_MAP_FLAG_DO_NOT_WAIT))
         return d3d11_reject(context->device, "Map", "the flags do not suit this kind of map");
     uint8_t *memory = NULL;
-    HRESULT status = context->queue ? map_immediate(context->queue, resource, type, flags, &memory)
+    HRESULT status = context->queue ? map_immediate(context->device, resource, type, flags, &memory)
                                     : map_deferred(context, resource, type, &memory);
     if (FAILED(status) || !result) return status;
     ImplicitLayout layout = {0, resource->desc.width, resource->desc.width};

@@ -29,9 +29,52 @@ static HRESULT STDMETHODCALLTYPE set_exception_mode(ID3D11Device5 *self, UINT fl
     return S_OK;
 }
 
+typedef struct RemovalEvent {
+    struct RemovalEvent *next;
+    HANDLE event;
+    DWORD cookie;
+} RemovalEvent;
+
+static void remove_event(RemovalEvent **link) {
+    RemovalEvent *entry = *link;
+    *link = entry->next;
+    free(entry);
+}
+
+HRESULT d3d11_device_status(Device11 *device) {
+    HRESULT status = device->queue.out_of_memory ? E_OUTOFMEMORY : dxgi_device_status(&device->dxgi);
+    if (SUCCEEDED(status)) return status;
+    mutex_lock(&device->mutex);
+    for (; device->removal_events; remove_event(&device->removal_events)) SetEvent(device->removal_events->event);
+    mutex_unlock(&device->mutex);
+    return status;
+}
+
 static HRESULT STDMETHODCALLTYPE get_removed_reason(ID3D11Device5 *self) {
+    return d3d11_device_status(d3d11_device(self));
+}
+
+static HRESULT STDMETHODCALLTYPE register_removed_event(ID3D11Device5 *self, HANDLE event, DWORD *cookie) {
     Device11 *device = d3d11_device(self);
-    return device->queue.out_of_memory ? E_OUTOFMEMORY : dxgi_device_status(&device->dxgi);
+    if (!event || !cookie) return E_INVALIDARG;
+    RemovalEvent *entry = malloc(sizeof *entry);
+    if (!entry) return E_OUTOFMEMORY;
+    mutex_lock(&device->mutex);
+    *cookie = ++device->last_cookie;
+    *entry = (RemovalEvent){device->removal_events, event, *cookie};
+    device->removal_events = entry;
+    mutex_unlock(&device->mutex);
+    d3d11_device_status(device);
+    return S_OK;
+}
+
+static void STDMETHODCALLTYPE unregister_removed_event(ID3D11Device5 *self, DWORD cookie) {
+    Device11 *device = d3d11_device(self);
+    mutex_lock(&device->mutex);
+    RemovalEvent **link = &device->removal_events;
+    while (*link && (*link)->cookie != cookie) link = &(*link)->next;
+    if (*link) remove_event(link);
+    mutex_unlock(&device->mutex);
 }
 
 static void STDMETHODCALLTYPE get_immediate_context(void *self, void **context) {
@@ -95,15 +138,6 @@ static void STDMETHODCALLTYPE read_subresource(ID3D11Device5 *self, void *data, 
     d3d11_reject(d3d11_device(self), "ReadFromSubresource", "default textures cannot be mapped");
 }
 
-static HRESULT STDMETHODCALLTYPE register_removed_event(ID3D11Device5 *self, HANDLE event, DWORD *cookie) {
-    if (cookie) *cookie = 0;
-    return com_not_implemented("RegisterDeviceRemovedEvent");
-}
-
-static void STDMETHODCALLTYPE unregister_removed_event(ID3D11Device5 *self, DWORD cookie) {
-    com_not_implemented("UnregisterDeviceRemoved");
-}
-
 static const ID3D11Device5Vtbl vtable = {COM_OBJECT_METHODS,
                                          .GetFeatureLevel = get_level,
                                          .GetCreationFlags = get_flags,
@@ -141,6 +175,7 @@ static void *find_facet(ComObject *object, REFIID iid) {
 static void destroy(ComObject *object) {
     Device11 *device = d3d11_device(object);
     if (device->immediate) com_drop(&device->immediate->object);
+    while (device->removal_events) remove_event(&device->removal_events);
     implicit_queue_finish(&device->queue);
     dxgi_device_finish(&device->dxgi);
 }
@@ -152,6 +187,7 @@ static const ComClass device_class = {&vtable,
 
 static uint64_t submit_for_dxgi(DxgiDevice *dxgi, const Command *first, const Command *last) {
     ENTERED Context *context = d3d11_enter(CONTAINER_OF(dxgi, Device11, dxgi)->immediate);
+    d3d11_device_status(context->device);
     return implicit_flush_chain(context->queue, first, last);
 }
 

@@ -27,8 +27,10 @@ typedef struct {
     _Atomic D3D_FEATURE_LEVEL level;
     UINT flags, exception_mode;
     bool debug;
-    Mutex mutex; /* for the state tables */
+    Mutex mutex; /* for what follows */
     StateTable states[STATE_KINDS];
+    struct RemovalEvent *removal_events;
+    DWORD last_cookie;
 } Device11;
 
 static inline Device11 *d3d11_device(const void *self) { return (Device11 *)self; }
@@ -37,6 +39,9 @@ static inline Device11 *d3d11_device_of(const ComObject *child) { return (Device
 HRESULT d3d11_device_create(IDXGIAdapter *adapter, UINT flags, D3D_FEATURE_LEVEL level, Device11 **result);
 /* The first of the levels that Weft has, or 0. With no list, Direct3D's default one is used. */
 D3D_FEATURE_LEVEL d3d11_choose_level(const D3D_FEATURE_LEVEL *levels, UINT count);
+
+/* GetDeviceRemovedReason. Whoever sees the removal first sets the events that are registered for it. */
+HRESULT d3d11_device_status(Device11 *device);
 
 /* Logs why a call is refused, if debugging is on, and gives E_INVALIDARG. */
 HRESULT d3d11_reject(const Device11 *device, const char *call, const char *problem);

@@ -79,7 +79,7 @@ static UINT64 STDMETHODCALLTYPE get_completed(ID3D11Fence *self) {
     catch_up(fence);
     uint64_t value = fence->value;
     mutex_unlock(&fence->mutex);
-    return implicit_status(&d3d11_device_of(&fence->object)->queue) == DEVICE_OK ? value : UINT64_MAX;
+    return SUCCEEDED(d3d11_device_status(d3d11_device_of(&fence->object))) ? value : UINT64_MAX;
 }
 
 static HRESULT STDMETHODCALLTYPE set_event(ID3D11Fence *self, UINT64 value, HANDLE event) {

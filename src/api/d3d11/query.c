@@ -199,7 +199,7 @@ HRESULT STDMETHODCALLTYPE d3d11_get_query_data(ID3D11DeviceContext4 *self, ID3D1
         return d3d11_reject(context->device, "GetData", "the device has no such query, or the size is not the query's");
     if (!query->ended || query->desc.MiscFlags) return DXGI_ERROR_INVALID_CALL;
     if (!implicit_poll(context->queue, query->ended, !(flags & D3D11_ASYNC_GETDATA_DONOTFLUSH))) return S_FALSE;
-    if (implicit_status(context->queue) != DEVICE_OK) return DXGI_ERROR_DEVICE_REMOVED;
+    if (FAILED(d3d11_device_status(context->device))) return DXGI_ERROR_DEVICE_REMOVED;
     QueryData data;
     memset(&data, 0, sizeof data);
     read_result(query, &data);

@@ -145,6 +145,10 @@ static HRESULT create_resource(ID3D11Device5 *self, ResourceDesc *desc, const D3
     d3d11_clear_result(result);
     const char *problem = desc ? d3d11_check_resource(device, desc, data) : "there is no description";
     if (problem) return d3d11_reject(device, "Creating a resource", problem);
+    if (desc->misc & D3D11_SHARING) {
+        com_not_implemented("Sharing a resource");
+        return E_OUTOFMEMORY; /* the answer that is documented for a device that cannot share */
+    }
     if (!result) return S_FALSE;
     Resource *resource = com_create(&classes[desc->dimension], sizeof *resource, &device->object);
     if (!resource) return E_OUTOFMEMORY;

@@ -4,6 +4,8 @@
 
 #include "api/d3d11/device.h"
 
+enum { D3D11_SHARING = D3D11_RESOURCE_MISC_SHARED | D3D11_RESOURCE_MISC_SHARED_KEYEDMUTEX };
+
 /* The descriptions of all four kinds of resource as one. A buffer's width counts bytes. */
 typedef struct {
     D3D11_RESOURCE_DIMENSION dimension;

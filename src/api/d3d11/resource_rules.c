@@ -8,8 +8,7 @@ enum {
     TEXTURE_BINDS = SHADER_BINDS | D3D11_BIND_RENDER_TARGET | D3D11_BIND_DEPTH_STENCIL,
     BUFFER_BINDS = SHADER_BINDS | D3D11_BIND_VERTEX_BUFFER | D3D11_BIND_INDEX_BUFFER | D3D11_BIND_CONSTANT_BUFFER |
                    D3D11_BIND_STREAM_OUTPUT | D3D11_BIND_RENDER_TARGET,
-    SHARING = D3D11_RESOURCE_MISC_SHARED | D3D11_RESOURCE_MISC_SHARED_KEYEDMUTEX,
-    COMMON_MISC = SHARING | D3D11_RESOURCE_MISC_SHARED_NTHANDLE,
+    COMMON_MISC = D3D11_SHARING | D3D11_RESOURCE_MISC_SHARED_NTHANDLE,
     VIEW_MISC = D3D11_RESOURCE_MISC_BUFFER_ALLOW_RAW_VIEWS | D3D11_RESOURCE_MISC_BUFFER_STRUCTURED,
     BUFFER_MISC = COMMON_MISC | VIEW_MISC | D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS,
     TEXTURE_MISC = COMMON_MISC | D3D11_RESOURCE_MISC_GENERATE_MIPS | D3D11_RESOURCE_MISC_TEXTURECUBE |
@@ -144,8 +143,9 @@ const char *d3d11_check_resource(Device11 *device, ResourceDesc *desc, const D3D
     D3D_FEATURE_LEVEL level = device->level;
     const char *problem = NULL;
     if (!only(desc->cpu_access, CPU_ACCESS)) return "a CPU access flag is unknown";
-    if (all(desc->misc, SHARING) || (desc->misc & COMMON_MISC) == D3D11_RESOURCE_MISC_SHARED_NTHANDLE)
+    if (all(desc->misc, D3D11_SHARING) || (desc->misc & COMMON_MISC) == D3D11_RESOURCE_MISC_SHARED_NTHANDLE)
         return "the sharing flags contradict one another";
+    if (desc->misc & D3D11_SHARING && level < D3D_FEATURE_LEVEL_10_0) return "sharing needs feature level 10_0";
     if (desc->dimension == D3D11_RESOURCE_DIMENSION_BUFFER) {
         problem = check_buffer(level, desc);
     } else {

@@ -292,10 +292,6 @@ void implicit_access(ImplicitQueue *queue, ImplicitResource *to, ImplicitAccess 
     queue->dirty |= to->users | (from ? from->users : 0);
 }
 
-DeviceStatus implicit_status(ImplicitQueue *queue) {
-    return queue->out_of_memory ? DEVICE_OUT_OF_MEMORY : queue->device->functions->status(queue->device);
-}
-
 bool implicit_queue_init(ImplicitQueue *queue, Device *device) {
     static const DeviceSamplerDesc sampler = {.min_linear = true,
                                               .mag_linear = true,

@@ -52,14 +52,14 @@ struct ImplicitQueue {
     _Atomic(ImplicitObject *) retired;
     _Atomic size_t retired_bytes;
     _Atomic uint32_t serial;
-    _Atomic bool out_of_memory;
+    _Atomic bool out_of_memory; /* a command was lost, so the front end reports the device as removed */
 };
 
 /* The queue must stay where it is. False if memory runs out. */
 bool implicit_queue_init(ImplicitQueue *queue, Device *device);
 /* Every object has been retired. It takes a zeroed queue too. */
 void implicit_queue_finish(ImplicitQueue *queue);
-DeviceStatus implicit_status(ImplicitQueue *queue); /* any thread */
+
 /* Destroys the object, which no slot holds, once the work that uses it is done. Any thread. */
 void implicit_retire(ImplicitQueue *queue, ImplicitObject *object);
 void implicit_retire_resource(ImplicitQueue *queue, ImplicitResource *resource);
