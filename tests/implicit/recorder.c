@@ -22,7 +22,7 @@ static DeviceBuffer *create_buffer(Device *device, uint64_t size, uint32_t usage
     (void)usage, (void)memory;
     Recorder *recorder = recorder_of(device);
     DeviceBuffer *buffer = make(device, sizeof *buffer + size);
-    *buffer = (DeviceBuffer){size, (uintptr_t)(buffer + 1), (uint8_t *)(buffer + 1)};
+    *buffer = (DeviceBuffer){.size = size, .address = (uintptr_t)(buffer + 1), .mapped = (uint8_t *)(buffer + 1)};
     recorder->buffer_bytes += size;
     recorder->most_buffer_bytes = MAX(recorder->most_buffer_bytes, recorder->buffer_bytes);
     return buffer;
