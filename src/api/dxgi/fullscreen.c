@@ -6,8 +6,8 @@
 
 static void restore_mode(SwapChain *chain, const Output *output) {
     Display display;
-    if (chain->switched_mode && display_describe(output->display, &display)) display_set_mode(&display, NULL);
-    chain->switched_mode = false;
+    if (chain->controls_mode && display_describe(output->display, &display)) display_set_mode(&display, NULL);
+    chain->controls_mode = false;
 }
 
 static bool cover_output(SwapChain *chain, const Output *output, const DXGI_MODE_DESC *wanted) {
@@ -17,9 +17,9 @@ static bool cover_output(SwapChain *chain, const Output *output, const DXGI_MODE
         DisplayMode mode = dxgi_closest_mode(&display, wanted);
         if (memcmp(&mode, &display.mode, sizeof mode) != 0) {
             if (!display_set_mode(&display, &mode)) return false;
-            chain->switched_mode = true;
             display_describe(output->display, &display);
         }
+        chain->controls_mode = true;
     }
     window_enter_fullscreen(chain->window, &display, &chain->placement);
     return true;

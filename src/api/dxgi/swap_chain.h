@@ -35,7 +35,7 @@ typedef struct {
 
     _Atomic(Output *) target; /* while full screen */
     _Atomic bool in_transition;
-    bool switched_mode;
+    bool controls_mode; /* the desktop gets its own back on leaving full screen */
     WindowPlacement placement;
     WindowWatch watch;
 } SwapChain;
