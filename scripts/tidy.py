@@ -22,7 +22,8 @@ def read_flags(builds: list[Path]) -> dict[Path, list[str]]:
             compiler = Path(next(word for word in words if word != "ccache")).name
             target = [f"--target={compiler.split('-gcc')[0]}"] if "-gcc" in compiler else []
             kept = [word for word in words if word.startswith(KEPT_FLAGS)]
-            flags.setdefault((build / entry["file"]).resolve(), [f"-working-directory={build.resolve()}", *target, *kept])
+            source = (build / entry["file"]).resolve()
+            flags.setdefault(source, [f"-working-directory={build.resolve()}", *target, *kept])
     return flags
 
 

@@ -78,7 +78,8 @@ static ID3D11Buffer *create_buffer(Demo *demo, UINT binding, const void *data, s
     const D3D11_BUFFER_DESC desc = {(UINT)size, D3D11_USAGE_IMMUTABLE, .BindFlags = binding};
     const D3D11_SUBRESOURCE_DATA contents = {.pSysMem = data};
     ID3D11Buffer *buffer;
-    check(data ? ID3D11Device_CreateBuffer(demo->device, &desc, &contents, &buffer) : E_OUTOFMEMORY);
+    if (!data) check(E_OUTOFMEMORY);
+    check(ID3D11Device_CreateBuffer(demo->device, &desc, &contents, &buffer));
     return keep(buffer);
 }
 

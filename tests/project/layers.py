@@ -31,8 +31,8 @@ def within(path: str, folders: list[str]) -> bool:
 
 
 def faults(path: str, text: str) -> list[str]:
-    layer = max((name for name in ALLOWED if within(path, [name])), key=len, default=None)
-    if layer is None:
+    layer = max((name for name in ALLOWED if within(path, [name])), key=len, default="")
+    if not layer:
         return [f"{path} is in no known layer"]
     found = [f"{path} includes {header}" for header in re.findall(r'#include "(.*/.*)"', text)
              if not within(header, [layer, *ALLOWED[layer]])]
