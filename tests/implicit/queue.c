@@ -32,7 +32,7 @@ static void *keep(Fixture *f, void *object) {
 
 static void use_shader(Fixture *f, const IrShader *ir) {
     f->state.stages[ir->stage].shader = keep(f, implicit_shader_create(&f->queue, &(Arena){0}, ir, NULL));
-    f->queue.dirty |= DIRTY_PIPELINE | DIRTY_BINDINGS << ir->stage;
+    f->queue.dirty |= DIRTY_PIPELINE | dirty_bindings(ir->stage);
 }
 
 static ImplicitResource *new_texture(Fixture *f, uint32_t usage) {

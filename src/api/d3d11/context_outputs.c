@@ -82,7 +82,7 @@ static void unbind_everywhere(Context *context, const ImplicitResource *resource
         unbind_views(context, slots->uavs[set], bindings->uav_ends[set], resource, view, uav_dirty[set]);
     for (unsigned stage = 0; resource->desc.usage & USAGE_VIEW && stage < STAGE_COUNT; stage++)
         unbind_views(context, slots->stages[stage].views, bindings->view_ends[stage], resource, view,
-                     DIRTY_BINDINGS << stage);
+                     dirty_bindings(stage));
     if (resource->texture) return;
     unbind_vertices(context, slots->vertices, DEVICE_MAX_VERTEX_BUFFERS, resource);
     unbind_vertices(context, &slots->indices, 1, resource);

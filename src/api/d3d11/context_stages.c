@@ -11,7 +11,7 @@ static void set_shader(void *self, ShaderStage stage, const void *object) {
     ENTERED Context *context = d3d11_enter(self);
     const Shader *shader = object;
     d3d11_set_slot(context, &stage_slots(context, stage)->shader, shader ? shader->implicit : NULL,
-                   DIRTY_BINDINGS << stage | (stage == STAGE_COMPUTE ? 0 : DIRTY_PIPELINE));
+                   dirty_bindings(stage) | (stage == STAGE_COMPUTE ? 0 : DIRTY_PIPELINE));
 }
 
 static void get_shader(void *self, ShaderStage stage, void *shader, UINT *instance_count) {
@@ -35,10 +35,10 @@ static void set_constants(void *self, ShaderStage stage, UINT first, UINT count,
     for (UINT i = 0; i < count; i++) {
         ImplicitConstants *slot = &stage_slots(context, stage)->constants[first + i];
         const uint32_t range[] = {firsts ? firsts[i] : 0, counts ? counts[i] : WHOLE_BUFFER};
-        d3d11_set_values(context, &slot->first, &range[0], sizeof *range, DIRTY_CONSTANTS << stage);
-        d3d11_set_values(context, &slot->count, &range[1], sizeof *range, DIRTY_CONSTANTS << stage);
+        d3d11_set_values(context, &slot->first, &range[0], sizeof *range, dirty_constants(stage));
+        d3d11_set_values(context, &slot->count, &range[1], sizeof *range, dirty_constants(stage));
         d3d11_set_slot(context, &slot->buffer, d3d11_buffer_for(buffers[i], D3D11_BIND_CONSTANT_BUFFER),
-                       DIRTY_CONSTANTS << stage);
+                       dirty_constants(stage));
     }
 }
 
@@ -63,7 +63,7 @@ static void set_views(void *self, ShaderStage stage, UINT first, UINT count, ID3
         if (view == *slot) continue;
         if (view && d3d11_is_written(context, view->resource, view)) view = NULL;
         if (view) *end = MAX(*end, first + i + 1);
-        d3d11_set_slot(context, slot, view, DIRTY_BINDINGS << stage);
+        d3d11_set_slot(context, slot, view, dirty_bindings(stage));
     }
 }
 
@@ -80,7 +80,7 @@ static void set_samplers(void *self, ShaderStage stage, UINT first, UINT count, 
     if (!samplers || !d3d11_slots_exist(first, count, SLOTS_SAMPLERS)) return;
     for (UINT i = 0; i < count; i++)
         d3d11_set_slot(context, &stage_slots(context, stage)->samplers[first + i],
-                       samplers[i] ? ((const StateObject *)samplers[i])->sampler : NULL, DIRTY_BINDINGS << stage);
+                       samplers[i] ? ((const StateObject *)samplers[i])->sampler : NULL, dirty_bindings(stage));
 }
 
 static void get_samplers(void *self, ShaderStage stage, UINT first, UINT count, ID3D11SamplerState **samplers) {

@@ -116,7 +116,7 @@ static void run_begin(Context *context, const void *arguments) {
 static void run_end(Context *context, const void *arguments) {
     Query *query = *(Query *const *)arguments;
     if (data_of(query) == DATA_EVENT || data_of(query) == DATA_CLOCK) {
-        query->ended = context->queue->epoch;
+        query->ended = implicit_mark(context->queue);
         return;
     }
     if (has_beginning(query) && !query->link) run_begin(context, arguments);

@@ -51,7 +51,7 @@ static void describe_resources(ImplicitQueue *queue, ShaderStage stage, DeviceDe
     const ImplicitStage *slots = &queue->state->stages[stage];
     ImplicitView *const *uavs = queue->state->uavs[stage == STAGE_COMPUTE];
     const ImplicitShader *shader = slots->shader;
-    uint32_t user = DIRTY_BINDINGS << stage;
+    uint32_t user = dirty_bindings(stage);
     for (uint32_t i = shader->constants_count; i < shader->binding_count; i++) {
         const ImplicitBinding *binding = &shader->bindings[i];
         DeviceDescriptor *descriptor = &block[binding->index];
@@ -77,7 +77,7 @@ ALWAYS_INLINE bool build_bindings(ImplicitQueue *queue, ShaderStage stage, bool 
     if (!block) return false;
     for (uint32_t i = 0; i < shader->constants_count; i++) {
         const ImplicitBinding *binding = &shader->bindings[i];
-        block[binding->index] = describe_constants(queue, &slots->constants[binding->slot], DIRTY_CONSTANTS << stage);
+        block[binding->index] = describe_constants(queue, &slots->constants[binding->slot], dirty_constants(stage));
     }
     if (only_constants)
         for (uint32_t i = shader->constants_count; i < shader->binding_count; i++)
@@ -191,7 +191,7 @@ static bool find_pipeline(ImplicitQueue *queue) {
     queue->writers = 0;
     for (unsigned stage = 0; stage < STAGE_COMPUTE; stage++) {
         const ImplicitShader *shader = queue->state->stages[stage].shader;
-        if (shader && shader->writes) queue->writers |= DIRTY_BINDINGS << stage;
+        if (shader && shader->writes) queue->writers |= dirty_bindings(stage);
         if (shader && shader->stream_output) queue->writers |= DIRTY_STREAMS;
     }
     if (queue->draw.stream_targets || queue->writers & DIRTY_STREAMS) queue->dirty |= DIRTY_STREAMS;

@@ -197,7 +197,7 @@ void implicit_submit(ImplicitQueue *queue) {
 }
 
 uint64_t implicit_flush(ImplicitQueue *queue) {
-    if (batch_bytes(&queue->open) || queue->retired)
+    if (batch_bytes(&queue->open) || queue->retired || queue->marked > queue->signalled)
         signal_now(queue);
     else
         collect(queue);
@@ -213,6 +213,8 @@ uint64_t implicit_flush_chain(ImplicitQueue *queue, const Command *first, const 
     implicit_barrier(queue);
     return implicit_flush(queue);
 }
+
+uint64_t implicit_mark(ImplicitQueue *queue) { return queue->marked = queue->epoch; }
 
 bool implicit_poll(ImplicitQueue *queue, uint64_t epoch, bool flush) {
     if (epoch > queue->signalled) {

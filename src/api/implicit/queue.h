@@ -28,7 +28,7 @@ struct ImplicitQueue {
     const ImplicitState *state; /* the front end sets it */
     uint32_t dirty;
     bool hazard; /* the command being built needs a barrier before it */
-    uint64_t epoch, barrier, signalled, completed;
+    uint64_t epoch, barrier, signalled, completed, marked;
     DrawCommand draw; /* points at the blocks as last built */
     const DeviceDescriptor *compute_bindings;
     uint32_t writers; /* dirty bits of the blocks through which a draw writes, apart from its targets */
@@ -68,6 +68,8 @@ void implicit_retire_resource(ImplicitQueue *queue, ImplicitResource *resource);
 uint64_t implicit_flush(ImplicitQueue *queue);
 /* The same, after a chain of the caller's own, or NULL, which may use any resource and obeys no predicate. */
 uint64_t implicit_flush_chain(ImplicitQueue *queue, const Command *first, const Command *last);
+/* An epoch that is done when all work so far is, and that the next flush is sure to end. */
+uint64_t implicit_mark(ImplicitQueue *queue);
 /* Is the epoch's work done? With `flush`, it will be. */
 bool implicit_poll(ImplicitQueue *queue, uint64_t epoch, bool flush);
 void implicit_wait(ImplicitQueue *queue, uint64_t epoch);

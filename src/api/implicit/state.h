@@ -23,6 +23,9 @@ enum {
     DIRTY_COMPUTE = (DIRTY_CONSTANTS | DIRTY_BINDINGS) << STAGE_COMPUTE,
 };
 
+static inline uint32_t dirty_constants(ShaderStage stage) { return (uint32_t)DIRTY_CONSTANTS << stage; }
+static inline uint32_t dirty_bindings(ShaderStage stage) { return (uint32_t)DIRTY_BINDINGS << stage; }
+
 typedef struct {
     ImplicitResource *buffer;
     uint32_t first, count; /* of 16 bytes */
