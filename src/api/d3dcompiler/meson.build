@@ -1,1 +1,1 @@
-api_sources += files()
+api_sources += files('blob.c', 'compile.c', 'file_includes.c')

@@ -15,7 +15,10 @@ typedef struct {
     size_t size;
 } DxbcBytes;
 
-/* Gives an optimised and valid shader. A container with no code, or a wrong checksum, is DXBC_INVALID. */
+/* Gives an optimised and valid shader. A container with no code, or a wrong checksum, is DXBC_INVALID.
+ *
+ * Only the bindings and shared blocks that the code uses are listed. Before Shader Model 5.1 each binding is one slot,
+ * within Direct3D 11's limits. The code names only components that its signatures have, and vertices that exist. */
 DxbcResult dxbc_read(Arena *arena, DxbcBytes bytes, IrShader *shader, const char **error);
 
 typedef enum { DXBC_INPUTS, DXBC_OUTPUTS, DXBC_PATCH_CONSTANTS } DxbcSignatureKind;
