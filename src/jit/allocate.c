@@ -58,7 +58,7 @@ void allocator_copy(Allocator *a, unsigned to, unsigned from) {
 }
 
 void allocator_release(Allocator *a, unsigned physical) {
-    a->regs[a->state.holder[physical]].physical = NO_REGISTER;
+    a->regs[a->state.holder[physical]].physical = EVICTED;
     a->state.occupied &= ~register_bit(physical);
     a->state.dirty &= ~register_bit(physical);
 }
@@ -113,19 +113,19 @@ static void place_move(Allocator *a, const Instruction *inst, const uint32_t *ne
     Reg to = inst->regs[SLOT_RESULT], from = inst->regs[SLOT_A];
     Virtual *source = &a->regs[from], *result = &a->regs[to];
     unsigned origin = source->physical, physical = result->physical;
-    bool pinned = to < REG_ARGUMENT, dies = from >= REG_ARGUMENT && next[SLOT_A] == NEVER_USED;
-    if (!pinned && physical != NO_REGISTER) allocator_release(a, physical);
-    if (dies && origin != NO_REGISTER) {
+    bool pinned = to < REG_ARGUMENT, dies = next[SLOT_A] == NEVER_USED;
+    if (!pinned && physical != EVICTED) allocator_release(a, physical);
+    if (dies && origin != EVICTED) {
         allocator_release(a, origin);
         if (!pinned) physical = origin;
-    } else if (physical == NO_REGISTER) {
-        physical = find_register(a, result->bank, origin == NO_REGISTER ? 0 : register_bit(origin));
+    } else if (physical == EVICTED) {
+        physical = find_register(a, result->bank, origin == EVICTED ? 0 : register_bit(origin));
     }
-    if (origin == NO_REGISTER)
+    if (origin == EVICTED)
         allocator_load(a, from, physical);
     else if (origin != physical)
         allocator_copy(a, physical, origin);
-    if (from >= REG_ARGUMENT) source->next_use = next[SLOT_A];
+    source->next_use = next[SLOT_A];
     if (dies) free_home(a, source);
     if (pinned) return;
     occupy(a, physical, to, true);
@@ -134,10 +134,10 @@ static void place_move(Allocator *a, const Instruction *inst, const uint32_t *ne
 
 /* An instruction while it is being given registers. */
 typedef struct {
-    Reg regs[SLOT_COUNT];
+    const Reg *regs;
     const uint32_t *next;
     unsigned traits;
-    unsigned present, absent; /* a bit for each slot: those with an operand, and those not yet in a register */
+    unsigned absent; /* a bit for each slot whose operand is not yet in a register */
     uint64_t locked;
     Physical out;
 } Placing;
@@ -187,7 +187,7 @@ static void fetch_operands(Allocator *a, Placing *p) {
     choose_memory_operand(a, p);
     for (uint32_t slots = p->absent; slots;) {
         unsigned slot = take_bit(&slots), physical = a->regs[p->regs[slot]].physical;
-        if (physical == NO_REGISTER) physical = allocator_fetch(a, p->regs[slot], p->locked);
+        if (physical == EVICTED) physical = allocator_fetch(a, p->regs[slot], p->locked);
         p->out.regs[slot] = (uint8_t)physical;
         p->locked |= register_bit(physical);
     }
@@ -201,25 +201,40 @@ static void fetch_operands(Allocator *a, Placing *p) {
 static unsigned prepare_tied(Allocator *a, Placing *p, unsigned slot) {
     Reg reg = p->regs[slot];
     unsigned origin = a->regs[reg].physical;
-    if (origin != NO_REGISTER && dies_here(p, slot)) return p->out.regs[slot] = (uint8_t)origin;
+    if (origin != EVICTED && dies_here(p, slot)) return p->out.regs[slot] = (uint8_t)origin;
     unsigned physical = find_register(a, a->regs[reg].bank, p->locked);
-    if (origin == NO_REGISTER)
+    if (origin == EVICTED)
         allocator_load(a, reg, physical);
     else
         allocator_copy(a, physical, origin);
     return p->out.regs[slot] = (uint8_t)physical;
 }
 
+/* Returns the register of the result if it is tied, and NO_REGISTER otherwise. */
+static unsigned prepare_operands(Allocator *a, Placing *p) {
+#pragma GCC unroll SLOT_COUNT
+    for (unsigned slot = SLOT_A; slot < SLOT_COUNT; slot++) {
+        unsigned physical = p->out.regs[slot];
+        p->absent |= physical / EVICTED << slot;
+        if (physical < PHYSICAL_COUNT) p->locked |= register_bit(physical);
+    }
+    unsigned tied = p->traits & (TRAIT_TIED_A | TRAIT_TIED_C) ? choose_tied(a, p) : 0;
+    p->absent &= ~(1u << tied);
+    if (p->absent) fetch_operands(a, p);
+    return tied ? prepare_tied(a, p, tied) : NO_REGISTER;
+}
+
 /* Returns the slots whose registers die and have a home to free. */
-static inline unsigned retire_operands(Allocator *a, Placing *p) {
+ALWAYS_INLINE unsigned retire_operands(Allocator *a, const Instruction *inst, const uint32_t *next) {
+    Virtual *regs = a->regs;
     unsigned homed = 0;
-    for (uint32_t slots = p->present; slots;) {
-        unsigned slot = take_bit(&slots);
-        Virtual *v = &a->regs[p->regs[slot]];
-        v->next_use = p->next[slot];
-        if (v->next_use != NEVER_USED) continue;
-        homed |= (unsigned)(v->home_base != NO_REGISTER) << slot;
-        if (v->physical != NO_REGISTER) allocator_release(a, v->physical);
+#pragma GCC unroll SLOT_COUNT
+    for (unsigned slot = SLOT_A; slot < SLOT_COUNT; slot++) {
+        Virtual *v = &regs[inst->regs[slot]];
+        v->next_use = next[slot];
+        if (next[slot] != NEVER_USED) continue;
+        if (v->home_base != NO_REGISTER) homed |= 1u << slot;
+        if (v->physical != EVICTED) allocator_release(a, v->physical);
     }
     return homed;
 }
@@ -229,23 +244,19 @@ static void evict_all(Allocator *a) {
 }
 
 static void place(Allocator *a, const Instruction *inst, const uint32_t *next) {
-    Placing p = {.next = next, .traits = a->target->operations[inst->op].traits};
-    p.out = (Physical){.op = inst->op, .immediate = inst->immediate, .displacement = inst->displacement};
-    for (unsigned slot = SLOT_A; slot < SLOT_COUNT; slot++) {
-        Reg reg = p.regs[slot] = inst->regs[slot];
-        unsigned physical = p.out.regs[slot] = a->regs[reg].physical, present = reg >= REG_ARGUMENT;
-        p.present |= present << slot;
-        p.absent |= (present & (physical == NO_REGISTER)) << slot;
-        p.locked |= (uint64_t)(physical != NO_REGISTER) << physical % PHYSICAL_COUNT;
-    }
-    unsigned tied = p.traits & (TRAIT_TIED_A | TRAIT_TIED_C) ? choose_tied(a, &p) : 0;
-    p.absent &= ~(1u << tied);
-    if (p.absent) fetch_operands(a, &p);
-    unsigned physical = tied ? prepare_tied(a, &p, tied) : NO_REGISTER;
-    uint32_t homed = retire_operands(a, &p);
+    Placing p = {inst->regs, next, a->target->operations[inst->op].traits,
+                 .out = {inst->op, inst->immediate, false, inst->displacement}};
+    unsigned states = 0, physical = NO_REGISTER;
+#pragma GCC unroll SLOT_COUNT
+    for (unsigned slot = SLOT_A; slot < SLOT_COUNT; slot++)
+        states |= p.out.regs[slot] = a->regs[inst->regs[slot]].physical;
+    if ((states & EVICTED) || (p.traits & (TRAIT_TIED_A | TRAIT_TIED_C | TRAIT_EARLY)))
+        physical = prepare_operands(a, &p);
+    uint32_t homed = retire_operands(a, inst, next);
     Reg result = inst->regs[SLOT_RESULT];
     if (result) {
-        if (!tied) physical = find_register(a, a->regs[result].bank, p.traits & TRAIT_EARLY ? p.locked : 0);
+        if (physical == NO_REGISTER)
+            physical = find_register(a, a->regs[result].bank, p.traits & TRAIT_EARLY ? p.locked : 0);
         occupy(a, physical, result, true);
         a->regs[result].next_use = next[SLOT_RESULT];
         p.out.regs[SLOT_RESULT] = (uint8_t)physical;
@@ -253,7 +264,7 @@ static void place(Allocator *a, const Instruction *inst, const uint32_t *next) {
         evict_all(a);
     }
     allocator_encode(a, &p.out);
-    while (homed) free_home(a, &a->regs[p.regs[take_bit(&homed)]]);
+    while (homed) free_home(a, &a->regs[inst->regs[take_bit(&homed)]]);
 }
 
 static void place_any(Allocator *a, const Instruction *inst, const uint32_t *next) {

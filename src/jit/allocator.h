@@ -5,9 +5,10 @@
 
 #include "jit/machine.h"
 
-enum { NEVER_USED = 0 };
+enum { NEVER_USED = 0, ALWAYS_USED = INT32_MAX };
 
-/* For each operand of an instruction, the position of the next that needs its register. */
+/* For each operand of an instruction, the position of the next that needs its register; ALWAYS_USED if
+ * the operand is absent or pinned. */
 typedef uint32_t NextUses[SLOT_COUNT];
 
 /* Also turns instructions whose results are unused into IR_NOP, and fills in the loops. */

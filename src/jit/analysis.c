@@ -23,7 +23,7 @@ static bool set_unite(const Analysis *a, VariableSet to, const uint64_t *from) {
 }
 
 static void count_uses(Analysis *a, const IrInst *inst) {
-    for (unsigned i = 0; i < 4; i++) {
+    for (unsigned i = 0, count = operand_count(inst); i < count; i++) {
         Node *operand = &a->nodes[inst->args[i]];
         operand->uses++;
         operand->components |= (uint8_t)(inst->op == IR_COMPONENT ? 1u << inst->imm : 15);

@@ -63,6 +63,11 @@ static inline bool is_uniform(const Analysis *analysis, IrValue value) {
     return !(analysis->nodes[value].varies & (analysis->lanes - 1));
 }
 
+/* Up to the last that is present. */
+static inline unsigned operand_count(const IrInst *inst) {
+    return inst->args[3] ? 4 : inst->args[2] ? 3 : inst->args[1] ? 2 : 1;
+}
+
 static inline bool is_pure_load(const IrInst *inst) { return inst->op == IR_LOAD && !(inst->flags & IR_MUTABLE); }
 
 #endif

@@ -184,14 +184,14 @@ static void choose_residents(Allocator *a, Loop *loop, Bank bank) {
     uint64_t kept = 0;
     for (; room > 0 && (chosen[count] = take_best_candidate(a, loop, bank)); room--) {
         unsigned physical = a->regs[chosen[count++]].physical;
-        if (physical != NO_REGISTER) kept |= register_bit(physical);
+        if (physical != EVICTED) kept |= register_bit(physical);
     }
     for (uint64_t others = a->state.occupied & a->allocatable[bank] & ~kept; others;) {
         unsigned physical = take_register(&others);
         if (!is_dirty(&a->state, physical) || room-- <= 0) allocator_evict(a, physical);
     }
     for (unsigned i = 0; i < count; i++)
-        if (a->regs[chosen[i]].physical == NO_REGISTER) allocator_fetch(a, chosen[i], 0);
+        if (a->regs[chosen[i]].physical == EVICTED) allocator_fetch(a, chosen[i], 0);
 }
 
 void allocator_enter_loop(Allocator *a, uint32_t loop) {

@@ -28,14 +28,25 @@ static void run_with_barriers(const JitRoutine *routine, const void *argument, u
     }
 }
 
+/* Two vectors in flight hide most of the latency of arithmetic. Four hide that of scattered loads too, but cost more
+ * where lanes leave a loop at different times, or where the code or the arrays outgrow the processor's caches. */
 static uint32_t choose_lanes(const Target *target, IrProgram kernel, uint32_t max_lanes) {
-    uint32_t least = target->width, wanted = (max_lanes ? MAX_PARTS : 2) * target->width;
+    enum { LONG_KERNEL = 700, HUGE_KERNEL = 8000, MANY_ARRAY_WORDS = 512 };
+    uint32_t least = target->width;
+    uint64_t array_words = 0;
+    bool loops = false, scatters = false;
     for (const IrInst *inst = kernel.code; inst < kernel.code + kernel.count; inst++) {
         if (inst->op == IR_LOAD || inst->op == IR_STORE) least = MAX(least, (uint32_t)inst->memory.group);
         if (inst->op == IR_LANE_IN_GROUP) least = MAX(least, (uint32_t)inst->imm);
+        if (inst->op == IR_ARRAY) array_words += inst->imm;
+        loops |= inst->op == IR_LOOP;
+        scatters |= inst->op == IR_LOAD && inst->args[1];
     }
-    while (max_lanes && wanted > max_lanes) wanted /= 2;
-    return MAX(least, wanted);
+    uint32_t parts = scatters && !loops && kernel.count < LONG_KERNEL ? MAX_PARTS : 2;
+    if (kernel.count > HUGE_KERNEL || array_words > MANY_ARRAY_WORDS) parts = 1;
+    if (max_lanes) parts = MAX_PARTS;
+    while (max_lanes && parts * target->width > max_lanes) parts /= 2;
+    return MAX(least, parts * target->width);
 }
 
 static JitRoutine *install(const Machine *m, MachineCode code, uint32_t lanes) {

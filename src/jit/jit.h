@@ -21,7 +21,7 @@ struct JitRoutine {
 
 typedef struct {
     Isa isa;
-    uint32_t max_lanes; /* a wish, for kernels that run few invocations at a time; 0 leaves it to the JIT */
+    uint32_t max_lanes; /* as many lanes as the target allows up to this; 0 leaves it to the JIT */
     const char *name;   /* for profilers and listings */
 } JitOptions;
 

@@ -4,6 +4,7 @@
 
 #include "jit/analysis.h"
 #include "jit/machine.h"
+#include "shader/ir/evaluate.h"
 
 /* A stretch of code that is entered only at its start. What was computed in a scope can be reused until it closes. */
 typedef uint32_t Scope;
@@ -97,7 +98,10 @@ void zero_array(Lowering *l, IrValue array);
 Reg lower_array_access(Lowering *l, IrValue value, unsigned part);
 
 /* Opcodes that C computes, for all the parts at once. */
-bool is_call(const IrInst *inst);
+static inline bool is_call(const IrInst *inst) {
+    return inst->op == IR_UDIV || inst->op == IR_MEMORY_ATOMIC || ir_is_double_op(inst->op);
+}
+
 void lower_call(Lowering *l, IrValue value);
 void call_to_zero(Lowering *l, int32_t displacement, size_t size);
 

@@ -1,6 +1,5 @@
 /* The rare opcodes that go lane by lane, through a call to C: doubles, division and atomics. */
 #include "jit/lower_memory.h"
-#include "shader/ir/evaluate.h"
 
 enum { CALL_ROWS = 6 };
 
@@ -39,10 +38,6 @@ static void run_atomics(Call *call) {
 }
 
 static void run_zero(Call *call) { memset(call->pointer, 0, call->count); }
-
-bool is_call(const IrInst *inst) {
-    return inst->op == IR_UDIV || inst->op == IR_MEMORY_ATOMIC || ir_is_double_op(inst->op);
-}
 
 static Address field_address(Lowering *l, size_t offset) {
     if (!l->call_area) l->call_area = machine_reserve(l->machine, sizeof(Call) + JIT_FRAME_ALIGNMENT);

@@ -14,16 +14,21 @@ static Reg load_blocks(Lowering *l, const Access *access, unsigned size, unsigne
     return result;
 }
 
+/* REG_NONE unless the target has a gather, and this is a load for it. */
+static Reg offsets_to_gather(Lowering *l, const Access *access) {
+    bool scattered =
+        access->offset && access->memory.addressing == IR_ADDRESS_PLAIN && (access->varies & VARIES_IN_QUAD);
+    return scattered && l->machine->target->gather ? lowered(l, access->offset, access->first_lane >> l->width_shift)
+                                                   : REG_NONE;
+}
+
 Reg load_words(Lowering *l, const Access *access, unsigned skip) {
     Machine *m = l->machine;
     unsigned size = MIN(access->memory.size, 4u), varies = access->varies & (l->width - 1);
     if (access->run >= l->width) return machine_load(m, OP_LOAD, BANK_VECTOR, lane_address(l, access, 0));
     if (access->run) return load_blocks(l, access, 16, 0);
-    bool scattered = access->offset && access->memory.addressing == IR_ADDRESS_PLAIN && (varies & VARIES_IN_QUAD);
-    if (scattered && size == 4 && m->target->gather) {
-        Reg offsets = lowered(l, access->offset, access->first_lane >> l->width_shift);
-        return m->target->gather(m, address_plus(access->start, skip), offsets);
-    }
+    Reg offsets = size == 4 ? offsets_to_gather(l, access) : REG_NONE;
+    if (offsets) return m->target->gather(m, address_plus(access->start, skip), offsets, 4);
     Reg result = REG_NONE;
     unsigned count = varies ? varies & -varies : l->width;
     for (unsigned lane = 0; lane < l->width; lane += count)
@@ -37,13 +42,18 @@ static void unzip(Machine *m, Reg a, Reg b, Reg *even, Reg *odd) {
 }
 
 static void load_pairs(Lowering *l, const Access *access, unsigned skip, Reg *words) {
-    Reg halves[2] = {0};
-    for (unsigned lane = 0; lane < l->width; lane++) {
+    Machine *m = l->machine;
+    Reg halves[2] = {0}, offsets = offsets_to_gather(l, access);
+    for (unsigned half = 0; half < 2 && offsets; half++) {
+        Reg widened = machine_binary(m, OP_ZIP_LOW + half, offsets, machine_splat(m, 0));
+        halves[half] = m->target->gather(m, address_plus(access->start, skip), widened, 8);
+    }
+    for (unsigned lane = 0; lane < l->width && !offsets; lane++) {
         Reg *half = &halves[lane / 2 % 2];
         Address address = address_plus(lane_address(l, access, lane), skip);
         *half = load_lanes(l, *half, address, 8, lane / 4 * 4 + lane % 2 * 2, 2);
     }
-    unzip(l->machine, halves[0], halves[1], &words[0], &words[1]);
+    unzip(m, halves[0], halves[1], &words[0], &words[1]);
 }
 
 static void load_transposed(Lowering *l, const Access *access, Reg *words) {

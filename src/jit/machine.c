@@ -10,7 +10,15 @@ void machine_begin(Machine *m, Arena *arena, const Target *target, uint32_t expe
     m->code.items = arena_take(arena, m->code.capacity * sizeof *m->code.items);
     m->regs.items = arena_take(arena, m->regs.capacity * sizeof *m->regs.items);
     while (m->regs.count < REG_FIRST_FREE) machine_register(m, BANK_GENERAL, KIND_VALUE);
+    m->regs.items[REG_NONE].physical = NO_REGISTER;
     m->regs.items[REG_FRAME].physical = target->frame;
+}
+
+void machine_grow(Machine *m) {
+    if (m->code.count == m->code.capacity)
+        m->code.items = arena_grow_array(m->arena, m->code.items, &m->code.capacity, sizeof *m->code.items);
+    if (m->regs.count == m->regs.capacity)
+        m->regs.items = arena_grow_array(m->arena, m->regs.items, &m->regs.capacity, sizeof *m->regs.items);
 }
 
 Reg machine_operate(Machine *m, unsigned op, Reg a, Reg b, Reg c, unsigned immediate) {

@@ -21,7 +21,7 @@ enum {
 typedef enum { BANK_VECTOR, BANK_GENERAL, BANK_MASK, BANK_COUNT } Bank;
 
 /* Physical registers are numbered 0 to 63 across all banks, vectors first. */
-enum { FIRST_GENERAL = 32, PHYSICAL_COUNT = 64, NO_REGISTER = PHYSICAL_COUNT, IN_MEMORY, IN_POOL };
+enum { FIRST_GENERAL = 32, PHYSICAL_COUNT = 64, NO_REGISTER = PHYSICAL_COUNT, IN_MEMORY, IN_POOL, EVICTED = 128 };
 
 /* The frame starts with room for one vector, which takes the stores of lanes that are switched off. */
 enum { FRAME_SCRATCH = 0, FRAME_RESUME = 64, FRAME_HEADER_SIZE = 128 };
@@ -133,7 +133,7 @@ typedef struct {
     uint8_t home_base;
     bool home_is_word;
     uint8_t bank, kind;
-    uint8_t physical;
+    uint8_t physical; /* or EVICTED */
     bool live;
     uint32_t candidate; /* its place in the list of the last loop that listed it */
 } Virtual;
@@ -167,8 +167,8 @@ struct Target {
     /* Repeats `size` bytes (a word's worth if fewer, with any high bytes) over `count` lanes from `lane`. The other
      * lanes are those of `into`; it is absent when `lane` is 0. */
     Reg (*load_lanes)(Machine *m, Reg into, Address address, unsigned size, unsigned lane, unsigned count);
-    /* Optional: a word for each lane, at unsigned offsets from an address with no index. */
-    Reg (*gather)(Machine *m, Address address, Reg offsets);
+    /* Optional: fills a vector with words or pairs, at unsigned offsets of that size from an address with no index. */
+    Reg (*gather)(Machine *m, Address address, Reg offsets, unsigned size);
 
     /* These write at most MAX_ENCODING bytes and return the end. `code` is the routine's start, where its pool lies. */
     uint8_t *(*encode)(const Target *target, uint8_t *at, const Physical *inst, const uint8_t *code);
@@ -204,17 +204,24 @@ struct Machine {
 
 void machine_begin(Machine *m, Arena *arena, const Target *target, uint32_t expected_length);
 
+/* Makes room for one more instruction and one more register. */
+void machine_grow(Machine *m);
+
 static inline Reg machine_register(Machine *m, Bank bank, RegKind kind) {
-    ARRAY_PUSH(m->arena, m->regs,
-               (Virtual){.home_base = NO_REGISTER, .bank = bank, .kind = kind, .physical = NO_REGISTER});
-    return m->regs.count - 1;
+    if (m->regs.count == m->regs.capacity) machine_grow(m);
+    m->regs.items[m->regs.count] = (Virtual){.home_base = NO_REGISTER, .bank = bank, .kind = kind, .physical = EVICTED};
+    return m->regs.count++;
 }
 
-static inline void machine_emit(Machine *m, Instruction inst) { ARRAY_PUSH(m->arena, m->code, inst); }
+ALWAYS_INLINE void machine_emit(Machine *m, Instruction inst) {
+    if (m->code.count == m->code.capacity) machine_grow(m);
+    m->code.items[m->code.count++] = inst;
+}
+
 static inline bool machine_has(const Machine *m, unsigned op) { return m->target->operations[op].traits; }
 
 /* Emits an operation of the target's table, into a new register of the bank that the table gives. */
-static inline Reg machine_compute(Machine *m, Instruction inst) {
+ALWAYS_INLINE Reg machine_compute(Machine *m, Instruction inst) {
     unsigned traits = m->target->operations[inst.op].traits;
     Bank bank = traits & TRAIT_TO_GENERAL ? BANK_GENERAL : traits & TRAIT_TO_MASK ? BANK_MASK : BANK_VECTOR;
     inst.regs[SLOT_RESULT] = machine_register(m, bank, KIND_VALUE);

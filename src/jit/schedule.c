@@ -29,7 +29,7 @@ static void weigh(Scheduler *s, IrValue value) {
     const Analysis *a = s->analysis;
     const IrInst *inst = &a->code[value];
     unsigned weight = 0, depth = 0;
-    for (unsigned i = 0; i < 4; i++) {
+    for (unsigned i = 0, count = operand_count(inst); i < count; i++) {
         IrValue operand = inst->args[i];
         if (is_hoisted(a, operand)) continue;
         const Placement *place = &s->places[operand];
@@ -52,6 +52,7 @@ static const Construct *construct_before(const Analysis *a, IrValue position) {
 
 /* A value sinks into a branch that holds all its uses, but never into a loop. */
 static IrValue latest_place(const Analysis *a, IrValue value, IrValue first, IrValue last) {
+    if (a->constructs.count == 1) return first;
     IrValue place = first;
     for (const Construct *c = construct_before(a, first); c->start > value; c = &a->constructs.items[c->parent])
         if (c->is_loop || last > (first < c->middle ? c->middle : c->end)) place = c->start;
@@ -68,7 +69,7 @@ static void sink(Scheduler *s, IrValue value) {
         place->beside = s->places[position].sunk;
         s->places[position].sunk = value;
     }
-    for (unsigned i = 0; i < 4; i++) {
+    for (unsigned i = 0, count = operand_count(&a->code[value]); i < count; i++) {
         Placement *operand = &s->places[a->code[value].args[i]];
         operand->first = operand->last ? MIN(operand->first, position) : position;
         operand->last = MAX(operand->last, position);
@@ -79,7 +80,7 @@ static void sink(Scheduler *s, IrValue value) {
 static void place_before(Scheduler *s, IrValue value, IrValue position) {
     Analysis *a = s->analysis;
     s->places[value].placed = true;
-    for (unsigned i = 0; i < 4; i++) {
+    for (unsigned i = 0, count = operand_count(&a->code[value]); i < count; i++) {
         const Placement *operand = &s->places[a->code[value].args[i]];
         if (operand->depth && !operand->placed && operand->first == position)
             place_before(s, a->code[value].args[i], position);

@@ -50,6 +50,7 @@ static void compare(const Trial *trial, const KernelMemory *expected, const Kern
 
 /* WEFT_TEST_ROUNDS multiplies the number of kernels. */
 static void agree(unsigned statements, uint32_t seeds) {
+    static const uint32_t widths[ISA_COUNT] = {[ISA_NEON] = 4, [ISA_AVX2] = 8, [ISA_AVX512] = 16};
     static KernelMemory expected, actual;
     const char *rounds = getenv("WEFT_TEST_ROUNDS");
     if (rounds) seeds *= (uint32_t)strtoul(rounds, NULL, 10);
@@ -59,7 +60,7 @@ static void agree(unsigned statements, uint32_t seeds) {
         trial.options = (JitOptions){.isa = ISA_PORTABLE};
         run(&trial, &expected);
         for (Isa isa = ISA_PORTABLE + 1; isa < ISA_COUNT; isa++) {
-            for (uint32_t lanes = 4; lanes <= JIT_MAX_LANES && isa_is_available(isa); lanes *= 2) {
+            for (uint32_t lanes = widths[isa]; lanes <= 4 * widths[isa] && isa_is_available(isa); lanes *= 2) {
                 trial.options = (JitOptions){.isa = isa, .max_lanes = lanes};
                 run(&trial, &actual);
                 compare(&trial, &expected, &actual);
@@ -74,12 +75,15 @@ static void agree(unsigned statements, uint32_t seeds) {
 static void short_kernels_agree(void **state) { (void)state, agree(6, 600); }
 static void middling_kernels_agree(void **state) { (void)state, agree(40, 400); }
 static void long_kernels_agree(void **state) { (void)state, agree(400, 40); }
+/* Megabytes of code, beyond the reach of AArch64's conditional branches. */
+static void a_huge_kernel_agrees(void **state) { (void)state, agree(12000, 1); }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(short_kernels_agree),
         cmocka_unit_test(middling_kernels_agree),
         cmocka_unit_test(long_kernels_agree),
+        cmocka_unit_test(a_huge_kernel_agrees),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

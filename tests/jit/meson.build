@@ -1,4 +1,4 @@
-internal_tests = ['agreement']
+internal_tests = ['agreement', 'limits']
 test_support = files('random_kernel.c')
 if not meson.is_cross_build()
   internal_tests += 'encoding'

@@ -37,19 +37,17 @@ static uint8_t *put_bytes(uint8_t *at, const char *bytes, size_t size) {
     return (uint8_t *)memcpy(at, bytes, size) + size;
 }
 
-/* Five bits for a vector, four for a general register and three for a mask; zero for none. */
-static inline unsigned number(unsigned physical) {
-    return physical & (physical < FIRST_GENERAL ? 31 : physical < PHYSICAL_COUNT ? 15 : 0);
-}
+/* Bit 4 of a register's number, which only vectors have. */
+static inline unsigned fifth_bit(unsigned physical) { return physical < FIRST_GENERAL ? physical & 16 : 0; }
 
-/* The high bits of an operand's registers, as REX has them: B in bit 0, X in bit 1. */
-static inline unsigned extension_bits(Operand operand) {
-    if (operand.reg != IN_MEMORY) return number(operand.reg) >> 3;
-    return number(operand.inst->regs[SLOT_BASE]) >> 3 | (number(operand.inst->regs[SLOT_INDEX]) >> 2 & 2);
+/* Bit 3 of each register, as REX has them: B in bit 0, X in bit 1 and R in bit 2. */
+static inline unsigned extension_bits(unsigned reg, Operand operand) {
+    if (operand.reg != IN_MEMORY) return (reg & 8) >> 1 | (operand.reg & 8) >> 3;
+    return (reg & 8) >> 1 | (operand.inst->regs[SLOT_INDEX] & 8u) >> 2 | (operand.inst->regs[SLOT_BASE] & 8u) >> 3;
 }
 
 /* A one-byte displacement counts in units of 1 << `scale`. `after` bytes of the instruction follow. */
-static inline uint8_t *put_modrm(uint8_t *at, unsigned reg, Operand operand, unsigned scale, unsigned after) {
+ALWAYS_INLINE uint8_t *put_modrm(uint8_t *at, unsigned reg, Operand operand, unsigned scale, unsigned after) {
     reg = (reg & 7) << 3;
     if (operand.reg != IN_MEMORY) return put8(at, 0xc0 | reg | (operand.reg & 7));
     unsigned base = operand.inst->regs[SLOT_BASE], index = operand.inst->regs[SLOT_INDEX];
@@ -65,7 +63,7 @@ static inline uint8_t *put_modrm(uint8_t *at, unsigned reg, Operand operand, uns
 }
 
 static uint8_t *put_general(uint8_t *at, unsigned opcode, unsigned reg, Operand operand) {
-    unsigned rex = (opcode & QUADWORD ? 8 : 0) | (reg & 8) >> 1 | extension_bits(operand);
+    unsigned rex = (opcode & QUADWORD ? 8 : 0) | extension_bits(reg, operand);
     if (rex) at = put8(at, 0x40 | rex);
     if (opcode & TWO_BYTES) at = put8(at, 0x0f);
     return put_modrm(put8(at, opcode), reg, operand, 0, 0);
@@ -73,9 +71,9 @@ static uint8_t *put_general(uint8_t *at, unsigned opcode, unsigned reg, Operand 
 
 static Operand direct(unsigned physical) { return (Operand){.reg = physical}; }
 
-static inline uint8_t *put_vex(uint8_t *at, uint32_t opcode, unsigned reg, unsigned other, Operand operand,
+ALWAYS_INLINE uint8_t *put_vex(uint8_t *at, uint32_t opcode, unsigned reg, unsigned other, Operand operand,
                                unsigned after) {
-    unsigned high = (reg & 8) >> 1 | extension_bits(operand), map = opcode >> 10 & 3;
+    unsigned high = extension_bits(reg, operand), map = opcode >> 10 & 3;
     unsigned tail = (~other & 15) << 3 | (opcode & ONLY_128 ? 0 : 4) | (opcode >> 8 & 3);
     if (map == 1 && !(high & 3) && !(opcode & WIDE))
         at = put8(put8(at, 0xc5), (~high & 4) << 5 | tail);
@@ -84,57 +82,58 @@ static inline uint8_t *put_vex(uint8_t *at, uint32_t opcode, unsigned reg, unsig
     return put_modrm(put8(at, opcode), reg, operand, 0, after);
 }
 
-static inline uint8_t *put_evex(uint8_t *at, uint32_t opcode, unsigned reg, unsigned other, Operand operand,
+ALWAYS_INLINE uint8_t *put_evex(uint8_t *at, uint32_t opcode, unsigned reg, unsigned other, Operand operand,
                                 unsigned mask, unsigned after) {
-    unsigned high = (reg & 8) >> 1 | extension_bits(operand), size = opcode >> MEMORY_SIZE_SHIFT;
+    unsigned high = extension_bits(reg, operand) | fifth_bit(operand.reg) >> 3, size = opcode >> MEMORY_SIZE_SHIFT;
     bool broadcast = operand.reg == IN_MEMORY && operand.inst->broadcast;
-    at = put8(put8(at, 0x62), (~high & 7) << 5 | (~reg & 16) | (opcode >> 10 & 3));
+    at = put8(put8(at, 0x62), (~high & 7) << 5 | (fifth_bit(reg) ^ 16) | (opcode >> 10 & 3));
     at = put8(at, (opcode & WIDE ? 0x80 : 0) | (~other & 15) << 3 | 4 | (opcode >> 8 & 3));
-    at = put8(at, (opcode & ONLY_128 ? 0 : 0x40) | (broadcast ? 0x10 : 0) | (~other & 16) >> 1 | mask);
+    at = put8(at, (opcode & ONLY_128 ? 0 : 0x40) | (broadcast ? 0x10 : 0) | (fifth_bit(other) ^ 16) >> 1 | mask);
     return put_modrm(put8(at, opcode), reg, operand, broadcast ? 2 : (unsigned)__builtin_ctz(size | 64), after);
 }
 
-/* The slots that each form puts in ModRM.reg, VEX.vvvv and ModRM.rm. */
-enum { NOTHING = SLOT_COUNT, ADDRESS };
-static const uint8_t form_slots[][3] = {
-    [FORM_RAB] = {SLOT_RESULT, SLOT_A, SLOT_B},   [FORM_RBA] = {SLOT_RESULT, SLOT_B, SLOT_A},
-    [FORM_RNA] = {SLOT_RESULT, NOTHING, SLOT_A},  [FORM_RNM] = {SLOT_RESULT, NOTHING, ADDRESS},
-    [FORM_RAM] = {SLOT_RESULT, SLOT_A, ADDRESS},  [FORM_ANM] = {SLOT_A, NOTHING, ADDRESS},
-    [FORM_ANR] = {SLOT_A, NOTHING, SLOT_RESULT},  [FORM_SHIFT] = {NOTHING, SLOT_RESULT, SLOT_A},
-    [FORM_FUSED] = {SLOT_RESULT, SLOT_C, SLOT_B},
-};
+/* What goes in ModRM.reg, VEX.vvvv and ModRM.rm. */
+typedef struct {
+    unsigned reg, other, operand;
+    uint32_t opcode;
+} Fields;
 
-/* Arranges a fused multiply-add as its 132 order has it, and returns how far the opcode is from that order's. */
-static inline unsigned arrange_fused(uint8_t *regs) {
-    uint8_t result = regs[SLOT_RESULT], a = regs[SLOT_A], b = regs[SLOT_B], c = regs[SLOT_C];
-    if (c == result) {
-        regs[SLOT_C] = MIN(a, b);
-        regs[SLOT_B] = MAX(a, b);
-        return 0x20;
+/* The orders 132, 213 and 231 differ in which operand is overwritten and which may be in memory. */
+ALWAYS_INLINE Fields fused_fields(uint32_t opcode, unsigned result, unsigned a, unsigned b, unsigned c) {
+    if (c == result) return (Fields){result, MIN(a, b), MAX(a, b), opcode + 0x20};
+    unsigned factor = a == result ? b : a;
+    return c == IN_MEMORY ? (Fields){result, factor, c, opcode + 0x10} : (Fields){result, c, factor, opcode};
+}
+
+ALWAYS_INLINE Fields fields_of(const Operation *row, const uint8_t *regs) {
+    unsigned result = regs[SLOT_RESULT], a = regs[SLOT_A], b = regs[SLOT_B];
+    if (row->form == FORM_RAB) return (Fields){result, a, b, row->opcode};
+    switch (row->form) {
+    case FORM_RBA: return (Fields){result, b, a, row->opcode};
+    case FORM_RNA: return (Fields){result, 0, a, row->opcode};
+    case FORM_RNM: return (Fields){result, 0, IN_MEMORY, row->opcode};
+    case FORM_RAM: return (Fields){result, a, IN_MEMORY, row->opcode};
+    case FORM_ANM: return (Fields){a, 0, IN_MEMORY, row->opcode};
+    case FORM_ANR: return (Fields){a, 0, result, row->opcode};
+    case FORM_SHIFT: return (Fields){row->immediate, result, a, row->opcode};
+    default: return fused_fields(row->opcode, result, a, b, regs[SLOT_C]);
     }
-    uint8_t factor = a == result ? b : a;
-    regs[SLOT_C] = c == IN_MEMORY ? factor : c;
-    regs[SLOT_B] = c == IN_MEMORY ? c : factor;
-    return c == IN_MEMORY ? 0x10 : 0;
 }
 
 /* An instruction of the table, on the operands of `inst`. Its operand c, if it is not fused, is a mask. */
 static uint8_t *put_vector(const Target *target, uint8_t *at, unsigned op, const Physical *inst, const uint8_t *code) {
     const Operation *row = &target->operations[op];
-    uint8_t regs[SLOT_COUNT + 2] = {[NOTHING] = 0, [ADDRESS] = IN_MEMORY};
-    memcpy(regs, inst->regs, SLOT_COUNT);
-    uint32_t opcode = row->opcode + (row->form == FORM_FUSED ? arrange_fused(regs) : 0);
-    const uint8_t *slots = form_slots[row->form];
-    unsigned reg = row->form == FORM_SHIFT ? row->immediate : number(regs[slots[0]]), other = number(regs[slots[1]]);
+    Fields fields = fields_of(row, inst->regs);
+    uint32_t opcode = fields.opcode;
     unsigned immediate = opcode & OWN_IMMEDIATE ? inst->immediate : row->immediate;
     unsigned after = !!(opcode & (OWN_IMMEDIATE | FIXED_IMMEDIATE));
-    Operand operand = {regs[slots[2]], inst, code};
+    Operand operand = {fields.operand, inst, code};
     if (target->bool_bank == BANK_MASK && !(opcode & ONLY_VEX)) {
         unsigned mask = inst->regs[SLOT_C] - (unsigned)K0;
-        at = put_evex(at, opcode, reg, other, operand, mask < 8 ? mask : 0, after);
+        at = put_evex(at, opcode, fields.reg, fields.other, operand, mask < 8 ? mask : 0, after);
     } else {
         if (op == IR_SELECT) immediate = inst->regs[SLOT_C] << 4u, after = 1;
-        at = put_vex(at, opcode, reg, other, operand, after);
+        at = put_vex(at, opcode, fields.reg, fields.other, operand, after);
     }
     *at = (uint8_t)immediate;
     return at + after;
@@ -168,7 +167,7 @@ static uint8_t *put_gather(const Target *target, uint8_t *at, const Physical *in
     /* Clearing the result ends its dependence on what the register held. */
     at = put_vector(target, at, IR_IXOR, &(Physical){.regs = {result, result, result}}, NULL);
     at = put_vector(target, at, X86_MASK_ALL, &(Physical){.regs = {K7, K0, K0}}, NULL);
-    return put_evex(at, target->operations[X86_GATHER].opcode, result, inst->regs[SLOT_INDEX] & 16,
+    return put_evex(at, target->operations[inst->op].opcode, result, inst->regs[SLOT_INDEX] & 16,
                     (Operand){IN_MEMORY, inst, NULL}, K7 - K0, 0);
 }
 
@@ -195,7 +194,8 @@ static uint8_t *put_custom(const Target *target, uint8_t *at, const Physical *in
         return inst->immediate ? shift_right(at, result, inst->immediate) : at;
     case OP_LOW_WORD: return put_general(at, OP_MOV_LOAD, result, direct(a));
     case OP_HIGH_WORD: return shift_right(at, result, 32);
-    case X86_GATHER: return put_gather(target, at, inst);
+    case X86_GATHER_4:
+    case X86_GATHER_8: return put_gather(target, at, inst);
     case OP_FENCE: return put_bytes(at, "\x0f\xae\xf0", 3);
     case OP_FINISH: return put_general(at, 0x33, RAX, direct(RAX)); /* xor */
     case OP_CALL:

@@ -151,6 +151,7 @@ const Operation avx512_operations[X86_OPERATION_COUNT] = {
     [X86_MERGE_4]       = {PLAIN | TRAIT_TIED_A, FORM_RNM, 0, MAP_2 | BYTES(4) | 0x58},
     [X86_MERGE_8]       = {PLAIN | TRAIT_TIED_A, FORM_RNM, 0, MAP_2 | BYTES(8) | 0x59},
     [X86_MERGE_16]      = {PLAIN | TRAIT_TIED_A, FORM_RNM, 0, MAP_2 | BYTES(16) | 0x5a},
-    [X86_GATHER]        = {PLAIN | TRAIT_EARLY, FORM_CUSTOM, 0, MAP_2 | BYTES(4) | 0x90},
+    [X86_GATHER_8]      = {PLAIN | TRAIT_EARLY, FORM_CUSTOM, 0, MAP_2 | WIDE | BYTES(8) | 0x91},
+    [X86_GATHER_4]      = {PLAIN | TRAIT_EARLY, FORM_CUSTOM, 0, MAP_2 | BYTES(4) | 0x90},
 };
 /* clang-format on */

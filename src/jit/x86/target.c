@@ -58,12 +58,14 @@ static Reg avx512_load_lanes(Machine *m, Reg into, Address address, unsigned siz
     return machine_compute(m, merge);
 }
 
-/* The instruction's offsets are signed, so they are taken from 2 GiB further on. */
-static Reg avx512_gather(Machine *m, Address address, Reg offsets) {
+static Reg avx512_gather(Machine *m, Address address, Reg offsets, unsigned size) {
+    address.index = offsets;
+    if (size == 8) return machine_compute(m, machine_access(X86_GATHER_8, 0, address, 0));
+    /* Offsets of 32 bits are signed, so they are taken from 2 GiB further on. */
     Address middle = {address.base, machine_scalar(m, BANK_GENERAL, IR_SIGN_BIT), 0};
     address.base = machine_load(m, OP_ADDRESS, BANK_GENERAL, middle);
     address.index = machine_binary(m, IR_IXOR, offsets, machine_splat(m, IR_SIGN_BIT));
-    return machine_compute(m, machine_access(X86_GATHER, 0, address, 0));
+    return machine_compute(m, machine_access(X86_GATHER_4, 0, address, 0));
 }
 
 #define GENERAL_REGISTERS (0xffffull << RAX & ~(1ull << RSP | 1ull << RBP))

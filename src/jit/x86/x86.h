@@ -25,7 +25,8 @@ enum {
     X86_MERGE_8,
     X86_MERGE_16,
     X86_SPREAD_FIRST,
-    X86_GATHER,
+    X86_GATHER_4,
+    X86_GATHER_8,
     /* Pieces of the above, which only the encoder uses. */
     X86_STORE_FIRST_BLOCK,
     X86_STORE_FIRST_WORD,

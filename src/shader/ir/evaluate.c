@@ -31,10 +31,6 @@ uint32_t ir_shuffle_bytes(uint32_t word, uint32_t pattern) {
     return result;
 }
 
-bool ir_is_double_op(IrOp op) {
-    return (op >= IR_DRCP && op <= IR_UTOD) || (op >= IR_DADD && op <= IR_DGE) || op == IR_DFMA;
-}
-
 static double double_from_bits(uint64_t bits) {
     double value;
     memcpy(&value, &bits, sizeof value);

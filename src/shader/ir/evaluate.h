@@ -16,7 +16,10 @@ uint32_t ir_half_to_float(uint32_t bits);
 uint32_t ir_shuffle_bytes(uint32_t word, uint32_t pattern);
 
 /* Whether the opcode takes or gives a double. */
-bool ir_is_double_op(IrOp op);
+static inline bool ir_is_double_op(IrOp op) {
+    return (op >= IR_DRCP && op <= IR_UTOD) || (op >= IR_DADD && op <= IR_DGE) || op == IR_DFMA;
+}
+
 /* Such an opcode, on `count` sets of operands, in any floating-point mode. Words and bools are zero-extended. */
 void ir_evaluate_doubles(IrOp op, uint64_t *results, const uint64_t *x, const uint64_t *y, const uint64_t *z,
                          unsigned count);
