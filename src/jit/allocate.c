@@ -153,7 +153,7 @@ static bool dies_here(const Placing *p, unsigned slot) {
 static unsigned choose_tied(const Allocator *a, const Placing *p) {
     unsigned best = 0, best_score = 0;
     for (unsigned slot = SLOT_C; slot >= SLOT_A; slot--) {
-        if (!(p->traits & TRAIT_TIED_A << (slot - SLOT_A))) continue;
+        if (!(p->traits >> (slot - SLOT_A) & TRAIT_TIED_A)) continue;
         unsigned score = p->absent >> slot & 1 ? 2u + a->regs[p->regs[slot]].home_is_word : dies_here(p, slot) ? 4 : 1;
         if (score > best_score) best = slot, best_score = score;
     }
@@ -245,7 +245,7 @@ static void evict_all(Allocator *a) {
 
 static void place(Allocator *a, const Instruction *inst, const uint32_t *next) {
     Placing p = {inst->regs, next, a->target->operations[inst->op].traits,
-                 .out = {inst->op, inst->immediate, false, inst->displacement}};
+                 .out = {.op = inst->op, .immediate = inst->immediate, .displacement = inst->displacement}};
     unsigned states = 0, physical = NO_REGISTER;
 #pragma GCC unroll SLOT_COUNT
     for (unsigned slot = SLOT_A; slot < SLOT_COUNT; slot++)

@@ -57,7 +57,7 @@ static JitRoutine *install(const Machine *m, MachineCode code, uint32_t lanes) {
     void *entry = pages + code.entry;
     Compiled *compiled = (Compiled *)(void *)(pages + offset);
     compiled->step = (ResumableStep *)entry;
-    compiled->routine = (JitRoutine){.run = m->resumable ? run_with_barriers : entry,
+    compiled->routine = (JitRoutine){.run = m->resumable ? run_with_barriers : (__typeof__(&run_with_barriers))entry,
                                      .lanes = lanes,
                                      .frame_size = align_up(m->frame_size, JIT_FRAME_ALIGNMENT),
                                      .pages = pages,

@@ -112,7 +112,7 @@ Address lane_address(Lowering *l, const Access *access, unsigned lane) {
 static bool is_in_memory(const Lowering *l, IrValue value) {
     for (unsigned depth = 0; value; depth++) {
         const IrInst *inst = &l->code[value], *load = &l->code[inst->args[0]];
-        if (inst->op != IR_COMPONENT || !is_pure_load(load) || load->memory.size < 4) return depth;
+        if (inst->op != IR_COMPONENT || !is_pure_load(load)) return depth;
         if (depth == MAX_SCALAR_LOADS) return false;
         value = load->args[1];
     }
@@ -136,7 +136,10 @@ Reg lowered_scalar(Lowering *l, IrValue value, unsigned lane) {
     Address address = address_plus(lane_address(l, &access, lane), 4 * (unsigned)inst->imm);
     /* There are too few registers to keep one for every lane for long. */
     Scope scope = varies & VARIES_IN_QUAD ? l->turn : l->level->scope;
-    *word = (Cached){machine_load(m, OP_LOAD_WORD, BANK_GENERAL, address), scope};
+    unsigned size = access.memory.size;
+    word->scope = scope;
+    word->reg = size < 4 ? machine_compute(m, machine_access(OP_LOAD_NARROW, 0, address, size))
+                         : machine_load(m, OP_LOAD_WORD, BANK_GENERAL, address);
     return word->reg;
 }
 

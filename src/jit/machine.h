@@ -32,6 +32,7 @@ enum {
     OP_LOAD,      /* a whole register of any bank */
     OP_LOAD_WORD, /* into every lane, or zero-extended into a general register */
     OP_STORE,
+    OP_LOAD_NARROW,  /* one or two bytes, as the immediate says, zero-extended into a general register */
     OP_STORE_MASKED, /* optional; the mask is operand c */
     OP_STORE_BLOCK,  /* the immediate says which */
     OP_STORE_1,      /* these four store bytes from the first block, from the lane that the immediate names */
@@ -209,7 +210,8 @@ void machine_grow(Machine *m);
 
 static inline Reg machine_register(Machine *m, Bank bank, RegKind kind) {
     if (m->regs.count == m->regs.capacity) machine_grow(m);
-    m->regs.items[m->regs.count] = (Virtual){.home_base = NO_REGISTER, .bank = bank, .kind = kind, .physical = EVICTED};
+    m->regs.items[m->regs.count] =
+        (Virtual){.home_base = NO_REGISTER, .bank = (uint8_t)bank, .kind = (uint8_t)kind, .physical = EVICTED};
     return m->regs.count++;
 }
 

@@ -73,7 +73,7 @@ static void keep(Generator *g, Class class, IrValue word) { ARRAY_PUSH(ir_arena(
 
 static IrValue apply(Generator *g, IrOp op, IrValue x, IrValue y, IrValue z) {
     size_t count = strlen(ir_ops[op].operands);
-    return ir_emit(g->b, (IrInst){.op = op, .args = {x, count > 1 ? y : 0, count > 2 ? z : 0}});
+    return ir_emit(g->b, (IrInst){.op = (uint8_t)op, .args = {x, count > 1 ? y : 0, count > 2 ? z : 0}});
 }
 
 #define ONE_OF(g, ...) ((const IrOp[]){__VA_ARGS__})[below(g, COUNT_OF(((const IrOp[]){__VA_ARGS__})))]
@@ -178,7 +178,8 @@ static IrValue offset_of(Generator *g, Class class, uint32_t alignment) {
         break;
     default: return masked(g, word_of(g, class), OFFSET_MASK & -alignment);
     }
-    return ir_component(b, ir_load(b, links, offset, memory, 0), below(g, 2));
+    if (!below(g, 3)) memory.size = (uint8_t)(1 + below(g, 2));
+    return ir_component(b, ir_load(b, links, offset, memory, 0), below(g, divide_up(memory.size, 4)));
 }
 
 static void add_load(Generator *g) {

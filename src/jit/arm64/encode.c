@@ -17,7 +17,7 @@
 
 /* Loads and stores in their form with a scaled offset, by the logarithm of the size. */
 static const uint32_t vector_stores[] = {0x3d000000, 0x7d000000, 0xbd000000, 0xfd000000, 0x3d800000};
-static const uint32_t general_stores[] = {[2] = 0xb9000000, [3] = 0xf9000000};
+static const uint32_t general_stores[] = {0x39000000, 0x79000000, 0xb9000000, 0xf9000000};
 enum { LOADS = 1 << 22, SCALED = 1 << 24, IMMEDIATE_LIMIT = 1 << 12 };
 
 static const uint64_t preserved = 0xff00 | 0x3ffull << X19 | 1ull << X30;
@@ -86,6 +86,7 @@ static uint8_t *put_memory(uint8_t *at, const Physical *inst) {
     case OP_LOAD: return put_access(at, LOADS, result < FIRST_GENERAL ? 4 : 3, result, inst);
     case OP_LOAD_WORD:
         return result < FIRST_GENERAL ? put_replicate(at, 2, inst) : put_access(at, LOADS, 2, result, inst);
+    case OP_LOAD_NARROW: return put_access(at, LOADS, inst->immediate - 1u, result, inst);
     case NEON_LOAD_LOW: return put_access(at, LOADS, shift, result, inst);
     case NEON_LOAD_REPLICATE: return put_replicate(at, shift, inst);
     case NEON_LOAD_LANE: return put_lane_access(at, LOADS, shift, inst->immediate >> LANE_SHIFT, inst);

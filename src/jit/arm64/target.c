@@ -96,6 +96,7 @@ static const Operation operations[NEON_OPERATION_COUNT] = {
     [OP_MOVE]                    = CUSTOM(PLAIN),
     [OP_LOAD]                    = CUSTOM(PLAIN),
     [OP_LOAD_WORD]               = CUSTOM(PLAIN),
+    [OP_LOAD_NARROW]             = CUSTOM(GENERAL),
     [OP_STORE]                   = CUSTOM(PLAIN),
     [OP_STORE_BLOCK]             = CUSTOM(PLAIN),
     [OP_STORE_1]                 = CUSTOM(PLAIN),

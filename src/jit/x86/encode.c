@@ -132,7 +132,7 @@ static uint8_t *put_vector(const Target *target, uint8_t *at, unsigned op, const
         unsigned mask = inst->regs[SLOT_C] - (unsigned)K0;
         at = put_evex(at, opcode, fields.reg, fields.other, operand, mask < 8 ? mask : 0, after);
     } else {
-        if (op == IR_SELECT) immediate = inst->regs[SLOT_C] << 4u, after = 1;
+        if (op == IR_SELECT) immediate = 16u * inst->regs[SLOT_C], after = 1;
         at = put_vex(at, opcode, fields.reg, fields.other, operand, after);
     }
     *at = (uint8_t)immediate;
@@ -192,6 +192,7 @@ static uint8_t *put_custom(const Target *target, uint8_t *at, const Physical *in
     case OP_SCALE:
         at = put32(put_general(at, QUADWORD | 0x69, result, direct(a)), inst->displacement); /* imul */
         return inst->immediate ? shift_right(at, result, inst->immediate) : at;
+    case OP_LOAD_NARROW: return put_general(at, TWO_BYTES | (0xb5u + inst->immediate), result, address); /* movzx */
     case OP_LOW_WORD: return put_general(at, OP_MOV_LOAD, result, direct(a));
     case OP_HIGH_WORD: return shift_right(at, result, 32);
     case X86_GATHER_4:
