@@ -3,6 +3,8 @@
 
 /* Variation spreads backwards round a loop by one variable a pass. After this many, all is taken to vary. */
 enum { PATIENT_PASSES = 8 };
+/* Liveness takes a set of variables for each construct. This keeps the total in proportion to the kernel. */
+enum { SET_WORDS_PER_INSTRUCTION = 4 };
 
 static VariableSet new_set(const Analysis *a) { return ARENA_NEW(a->arena, uint64_t, a->set_words); }
 static bool set_has(const uint64_t *set, uint32_t number) { return set[number / 64] >> number % 64 & 1; }
@@ -108,6 +110,12 @@ static bool spread_liveness(Analysis *a, VariableSet live) {
 static void find_liveness(Analysis *a) {
     a->set_words = divide_up(a->variables.count, 64);
     if (!a->set_words) return;
+    if ((uint64_t)a->set_words * a->constructs.count > (uint64_t)SET_WORDS_PER_INSTRUCTION * a->count) {
+        a->all_live = true;
+        a->constructs.items[0].zeroed = new_set(a);
+        for (uint32_t number = 0; number < a->variables.count; number++) set_add(a->constructs.items[0].zeroed, number);
+        return;
+    }
     for (unsigned i = 0; i < a->constructs.count; i++) {
         Construct *construct = &a->constructs.items[i];
         construct->live_at_start = new_set(a);
@@ -118,18 +126,19 @@ static void find_liveness(Analysis *a) {
     while (spread_liveness(a, a->constructs.items[0].zeroed)) continue;
 }
 
+static bool is_awaited(const Construct *c, IrValue set, uint32_t number) {
+    if (!c->is_loop) return set_has(set < c->middle ? c->live_at_middle : c->live_at_end, number);
+    return (c->breaks_apart && set_has(c->live_at_end, number)) ||
+           (c->continues_apart && set_has(c->live_at_start, number));
+}
+
 /* The outermost construct at which lanes wait, while a SET runs, that will read the variable's present value. With
  * none, the SET may write every lane, so a loop's counter stays uniform although lanes leave the loop. */
 static Construct *waiting_construct(const Analysis *a, IrValue set) {
     uint32_t number = a->nodes[a->code[set].args[0]].number;
     Construct *outermost = NULL;
     for (Construct *c = construct_of(a, set); c->start; c = parent_of(a, c)) {
-        if (!c->divergent) continue;
-        bool needed = a->exposes_lanes;
-        if (!c->is_loop) needed |= set_has(set < c->middle ? c->live_at_middle : c->live_at_end, number);
-        if (c->breaks_apart) needed |= set_has(c->live_at_end, number);
-        if (c->continues_apart) needed |= set_has(c->live_at_start, number);
-        if (needed) outermost = c;
+        if (c->divergent && (a->all_live || is_awaited(c, set, number))) outermost = c;
     }
     return outermost;
 }
@@ -238,7 +247,7 @@ static bool spread_variation(Analysis *a, bool impatient) {
         case IR_CONTINUE: changed |= classify_exit(a, value); break;
         case IR_SET: changed |= classify_set(a, value); break;
         case IR_QUAD_SHUFFLE:
-            changed |= raise_flag(&a->exposes_lanes, a->set_words && construct_of(a, value)->splits_quads);
+            changed |= raise_flag(&a->all_live, a->set_words && construct_of(a, value)->splits_quads);
             break;
         default: break;
         }
@@ -253,8 +262,8 @@ static void find_zeroed(Analysis *a) {
         const IrInst *inst = &a->code[value];
         if (inst->op != IR_SET || !a->nodes[value].divergent) continue;
         uint32_t number = a->nodes[inst->args[0]].number;
-        const Construct *waiting = a->exposes_lanes ? a->constructs.items : waiting_construct(a, value);
-        if (!set_has(waiting->live_at_start, number)) set_add(waiting->zeroed, number);
+        const Construct *waiting = a->all_live ? a->constructs.items : waiting_construct(a, value);
+        if (a->all_live || !set_has(waiting->live_at_start, number)) set_add(waiting->zeroed, number);
     }
 }
 

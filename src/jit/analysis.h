@@ -35,7 +35,8 @@ typedef struct {
     bool splits_quads;    /* likewise, between the lanes of a quad */
     /* The variables whose values will be read, from its start, its ELSE and its end. */
     VariableSet live_at_start, live_at_middle, live_at_end;
-    VariableSet zeroed; /* those that are not live at its start, but that a masked SET inside will blend with */
+    VariableSet
+        zeroed; /* those that are not live at its start, but that a masked SET inside will blend with; or NULL */
 } Construct;
 
 typedef struct {
@@ -46,8 +47,9 @@ typedef struct {
     ARRAY(Construct) constructs;
     ARRAY(IrValue) variables;
     uint32_t set_words;
-    /* A QUAD_SHUFFLE can see the variables of a lane that is switched off, so every one of them is always live. */
-    bool exposes_lanes;
+    /* Every variable counts as live everywhere: because a QUAD_SHUFFLE can see those of a lane that is switched off, or
+     * because there are too many to follow. */
+    bool all_live;
     bool has_barrier;
     IrValue *order; /* the first `hoisted` run once, and the rest in every step */
     uint32_t hoisted, scheduled;

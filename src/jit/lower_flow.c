@@ -22,7 +22,7 @@ static Reg variable_register(Lowering *l, IrValue variable, unsigned part) {
 
 void zero_variables(Lowering *l, const uint64_t *set) {
     Machine *m = l->machine;
-    for (uint32_t word = 0; word < l->analysis->set_words; word++) {
+    for (uint32_t word = 0; set && word < l->analysis->set_words; word++) {
         for (uint64_t bits = set[word]; bits; bits &= bits - 1) {
             IrValue variable = l->analysis->variables.items[64 * word + (unsigned)__builtin_ctzll(bits)];
             Reg zero = l->code[variable].imm == IR_TYPE_BOOL ? machine_bool(m, false) : machine_splat(m, 0);

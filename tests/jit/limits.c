@@ -3,7 +3,7 @@
 #include "shader/ir/builder.h"
 #include "support/test.h"
 
-enum { COUNT = JIT_MAX_LANES, CHAIN = 40, BIG_ARRAY = 16384 };
+enum { COUNT = JIT_MAX_LANES, CHAIN = 40, BIG_ARRAY = 16384, BRANCHES = 4000 };
 static const uint32_t FAR = 0xfff00000;
 
 typedef struct {
@@ -132,11 +132,32 @@ static void a_big_array_starts_as_zero_in_every_step(void **state) {
     (void)state, check((Trial){build_big_array, .expected = expect_big_array});
 }
 
+/* A variable for each branch: more than the analysis follows. The load keeps the branch from being flattened. */
+static IrValue build_many_branches(IrBuilder *b) {
+    IrValue sum = ir_word(b, 0), memory = ir_load_pointer(b, ir_argument(b), offsetof(Argument, memory));
+    for (uint32_t i = 0; i < BRANCHES; i++) {
+        IrValue variable = ir_variable(b, IR_TYPE_WORD);
+        ir_if(b, ir_ult(b, ir_word(b, i % COUNT), ir_invocation(b)));
+        ir_set(b, variable, ir_component(b, ir_load(b, memory, 0, (IrMemory){.size = 4}, IR_MUTABLE), 0));
+        ir_end_if(b);
+        sum = ir_iadd(b, sum, ir_get(b, variable));
+    }
+    return sum;
+}
+
+static uint32_t expect_many_branches(uint32_t i) { return 3 * (BRANCHES / COUNT * i + MIN(i, BRANCHES % COUNT)); }
+
+static void thousands_of_variables_and_branches(void **state) {
+    (void)state;
+    check((Trial){build_many_branches, expect_many_branches, .memory = &(const uint32_t){3}});
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(offsets_are_unsigned),
         cmocka_unit_test(loops_nest_to_the_limit),
         cmocka_unit_test(variation_spreads_along_a_long_chain),
+        cmocka_unit_test(thousands_of_variables_and_branches),
         cmocka_unit_test(a_big_array_starts_as_zero_in_every_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
