@@ -43,8 +43,16 @@ const JitRoutine *routine_cache_get(RoutineCache *cache, Worker *worker, const R
 void routine_cache_free(RoutineCache *cache);
 RoutineCache *cpu_device_routines(CpuDevice *device); /* for routines that belong to no shader */
 
+/* What a shader's code does that bears on how draws may be run. */
+typedef struct {
+    bool discards, has_effects, takes_derivatives, takes_centroid, runs_per_sample;
+    uint32_t system_inputs, system_outputs; /* a bit for each IrSystemValue; the outputs are those with no register */
+    uint32_t target_outputs;                /* a bit for each register */
+} ShaderTraits;
+
 typedef struct {
     DeviceShader base;
+    ShaderTraits traits;
     RoutineCache routines;
 } CpuShader;
 

@@ -1,0 +1,119 @@
+/* Makes and destroys the CPU device and its threads, as the environment's settings ask. */
+#include "base/log.h"
+#include "cpu/resource.h"
+#include "cpu/vectorized.h"
+#include "cpu/worker.h"
+
+#include <stdlib.h>
+
+static bool choose_isa(Isa *isa) {
+    const char *wanted = getenv("WEFT_ISA");
+    bool any = !wanted || !*wanted;
+    for (int i = ISA_COUNT - 1; i >= 0; i--) {
+        *isa = (Isa)i;
+        if (!any && strcmp(wanted, isa_name(*isa)) != 0) continue;
+        if (isa_is_available(*isa)) return true;
+        if (any) continue;
+        log_message("WEFT_ISA is %s, which this processor lacks", wanted);
+        return false;
+    }
+    log_message("WEFT_ISA is \"%s\"; it must be avx512, avx2, neon or portable", wanted);
+    return false;
+}
+
+static bool choose_threads(uint32_t *threads) {
+    const char *wanted = getenv("WEFT_THREADS");
+    if (!wanted || !*wanted) {
+        unsigned cores = system_core_count();
+        *threads = MIN(cores, MAX_THREADS);
+        return true;
+    }
+    char *end;
+    long count = strtol(wanted, &end, 10);
+    *threads = (uint32_t)count;
+    if (!*end && count >= 1 && count <= MAX_THREADS) return true;
+    log_message("WEFT_THREADS is \"%s\"; it must be a whole number from 1 to %d", wanted, MAX_THREADS);
+    return false;
+}
+
+/* Each thread starts the next, so that making a device does not wait for all of them. */
+static void serve(void *context) {
+    Worker *worker = context;
+    CpuDevice *device = worker->device;
+    Worker *next = worker + 1 < device->workers + device->worker_count ? worker + 1 : NULL;
+    Thread *thread = next ? thread_start(serve, next) : NULL;
+    float_mode_enter();
+    for (;;) {
+        unsigned epoch = bell_epoch(&device->pool.work);
+        if (atomic_load(&device->closing)) break;
+        if (!queue_direct(worker, UINT64_MAX) && !pool_run_one(&device->pool, worker))
+            bell_await(&device->pool.work, epoch);
+    }
+    if (thread) thread_join(thread);
+}
+
+static size_t device_size(uint32_t workers) { return sizeof(CpuDevice) + workers * sizeof(Worker); }
+
+static void release_worker(Worker *worker) {
+    const Scratch all[] = {worker->scratch, worker->frame, worker->tile,
+                           worker->bins,    worker->keys,  worker->tessellation};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (all[i].bytes) pages_free(all[i].bytes, all[i].size);
+    arena_free(&worker->compiler);
+    arena_free(&worker->piece);
+}
+
+static void destroy(Device *base) {
+    CpuDevice *device = (CpuDevice *)base;
+    atomic_store(&device->closing, true);
+    bell_ring(&device->pool.work, true);
+    if (device->thread) thread_join(device->thread);
+    for (uint32_t i = 0; i < device->worker_count; i++) release_worker(&device->workers[i]);
+    pass_free(&device->queue.pass);
+    routine_cache_free(&device->routines);
+    pages_free(device, device_size(device->worker_count));
+}
+
+static DeviceStatus status(Device *device) { return atomic_load(&((CpuDevice *)device)->status); }
+
+static const DeviceFunctions FUNCTIONS = {
+    .destroy = destroy,
+    .format_usage = cpu_format_usage,
+    .create_buffer = cpu_create_buffer,
+    .destroy_buffer = cpu_destroy_buffer,
+    .create_texture = cpu_create_texture,
+    .destroy_texture = cpu_destroy_texture,
+    .create_view = cpu_create_view,
+    .destroy_view = cpu_destroy_view,
+    .create_sampler = cpu_create_sampler,
+    .destroy_sampler = cpu_destroy_sampler,
+    .create_shader = cpu_create_shader,
+    .destroy_shader = cpu_destroy_shader,
+    .create_pipeline = cpu_create_pipeline,
+    .destroy_pipeline = cpu_destroy_pipeline,
+    .submit = queue_submit,
+    .completed = queue_completed,
+    .wait = queue_wait,
+    .status = status,
+};
+
+DeviceStatus cpu_device_create(Device **result) {
+    Isa isa;
+    uint32_t threads;
+    *result = NULL;
+    if (!choose_isa(&isa) || !choose_threads(&threads)) return DEVICE_BAD_SETTING;
+    CpuDevice *device = pages_allocate(device_size(threads));
+    if (!device) return DEVICE_OUT_OF_MEMORY;
+    device->base.functions = &FUNCTIONS;
+    device->isa = isa;
+    device->vectorized = vectorized_for(isa);
+    device->worker_count = threads;
+    for (uint32_t i = 0; i < threads; i++) device->workers[i].device = device;
+    if (threads > 1) device->thread = thread_start(serve, &device->workers[1]);
+    if (threads > 1 && !device->thread) {
+        destroy(&device->base);
+        return DEVICE_OUT_OF_MEMORY;
+    }
+    *result = &device->base;
+    return DEVICE_OK;
+}

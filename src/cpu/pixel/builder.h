@@ -1,0 +1,50 @@
+/* What the builders of a pixel routine's parts share. Their arithmetic is all precise, so that it gives the same bits
+ * in every grouping, and depth the same bits as the rasterizer. */
+#ifndef WEFT_CPU_PIXEL_BUILDER_H
+#define WEFT_CPU_PIXEL_BUILDER_H
+
+#include "cpu/access/access.h"
+#include "cpu/pixel/kernel.h"
+
+typedef struct {
+    IrValue x, y;
+} Point;
+
+typedef struct {
+    IrBuilder *b;
+    const PixelRecipe *recipe;
+    const PixelState *state;
+    AccessContext access;
+    IrValue arguments;
+    uint8_t group;                /* lanes for each item of the list */
+    IrValue place, offset;        /* of the lane's item */
+    IrValue triangle;             /* its offset in the pass's memory */
+    Point centre;                 /* of the pixel, on the screen */
+    Point from_leading;           /* the same, from the triangle's leading vertex */
+    uint32_t sample_count;        /* that one invocation deals with */
+    IrValue covered[MAX_SAMPLES]; /* of those, the ones that are still to be written */
+    IrValue colors[DEVICE_MAX_TARGETS][4], system_outputs[IR_SV_COUNT]; /* variables; 0 for an output never made */
+} PixelBuilder;
+
+#define ARGUMENT_POINTER(p, field) ir_load_pointer((p)->b, (p)->arguments, offsetof(PixelArguments, field))
+#define ARGUMENT_WORD(p, field) ir_load_word((p)->b, (p)->arguments, offsetof(PixelArguments, field))
+#define VIEWPORT_WORD(p, field) ir_load_word((p)->b, ARGUMENT_POINTER(p, viewport), offsetof(Viewport, field))
+#define DYNAMIC_WORD(p, field)                                                                                         \
+    ir_load_word((p)->b, ir_load_pointer((p)->b, ARGUMENT_POINTER(p, viewport), offsetof(Viewport, dynamic)),          \
+                 offsetof(DeviceDynamicState, field))
+
+/* inputs.c */
+void inputs_locate(PixelBuilder *p);
+/* A bool: does the primitive cover this sample? */
+IrValue inputs_covers(const PixelBuilder *p, IrValue sample);
+IrValue inputs_is_back_face(const PixelBuilder *p);
+/* The primitive's depth at one of the invocation's samples. */
+IrValue inputs_depth(const PixelBuilder *p, uint32_t sample);
+/* Lowers an INPUT, EVALUATE or SYSTEM. */
+IrValue inputs_lower(const PixelBuilder *p, IrInst inst);
+
+/* output.c. Tests narrow `covered`. */
+void output_test_depth_and_stencil(PixelBuilder *p, IrValue shader_depth);
+void output_write_targets(const PixelBuilder *p);
+
+#endif

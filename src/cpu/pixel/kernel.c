@@ -1,0 +1,134 @@
+/* Puts a pixel routine together around its shader, and keeps track of which samples are still covered. */
+#include "cpu/pixel/builder.h"
+
+void pixel_recipe_fill(PixelRecipe *recipe, const Variant *variant, Grouping grouping) {
+    recipe->shader = variant->pipeline->shaders[STAGE_PIXEL];
+    memcpy(&recipe->state, &variant->pipeline->pixel, sizeof recipe->state);
+    recipe->grouping = (uint8_t)grouping;
+    recipe->counts_samples = variant_counts_samples(variant);
+}
+
+static IrValue own_sample(const PixelBuilder *p, uint32_t sample) {
+    return p->state->per_sample ? ARGUMENT_WORD(p, sample) : ir_word(p->b, sample);
+}
+
+/* With a forced sample count, a target's sample is covered if any of the rasterizer's is. */
+static void find_coverage(PixelBuilder *p) {
+    IrBuilder *b = p->b;
+    const PixelState *state = p->state;
+    p->sample_count = state->per_sample ? 1 : state->target_samples;
+    if (state->per_sample || state->samples == state->target_samples) {
+        for (uint32_t s = 0; s < p->sample_count; s++) p->covered[s] = inputs_covers(p, own_sample(p, s));
+        return;
+    }
+    IrValue any = ir_bool(b, false);
+    for (uint32_t s = 0; s < state->samples; s++) any = ir_or(b, any, inputs_covers(p, ir_word(b, s)));
+    for (uint32_t s = 0; s < p->sample_count; s++)
+        p->covered[s] = ir_and(b, any, ir_bool(b, state->samples > 1 || (state->sample_mask >> s & 1)));
+}
+
+static IrValue any_covered(const PixelBuilder *p) {
+    IrValue any = p->covered[0];
+    for (uint32_t s = 1; s < p->sample_count; s++) any = ir_or(p->b, any, p->covered[s]);
+    return any;
+}
+
+static void test(PixelBuilder *p, IrValue shader_depth) {
+    IrBuilder *b = p->b;
+    output_test_depth_and_stencil(p, shader_depth);
+    if (!p->recipe->counts_samples) return;
+    IrValue passed = ir_word(b, 0);
+    for (uint32_t s = 0; s < p->sample_count; s++)
+        passed = ir_iadd(b, passed, ir_select(b, p->covered[s], ir_word(b, 1), ir_word(b, 0)));
+    IrMemory each = {.stride = 4, .size = 4, .addressing = IR_ADDRESS_ITEM, .group = 1};
+    ir_store(b, ARGUMENT_POINTER(p, passed), 0, ir_tuple(b, &passed, 1), 0, each, IR_PRIVATE);
+}
+
+typedef struct {
+    PixelBuilder pixel;
+    IrValue kept; /* a variable: false once the pixel is discarded */
+} Lowering;
+
+static void set_output(PixelBuilder *p, IrIo io, IrValue value) {
+    if (io.file != IR_FILE_SYSTEM) {
+        if (io.index < DEVICE_MAX_TARGETS) ir_set(p->b, p->colors[io.index][io.component], value);
+        return;
+    }
+    bool depth = io.index == IR_SV_DEPTH_GREATER_EQUAL || io.index == IR_SV_DEPTH_LESS_EQUAL;
+    IrValue *variable = &p->system_outputs[depth ? IR_SV_DEPTH : io.index];
+    if (!*variable) *variable = ir_variable(p->b, IR_TYPE_WORD);
+    ir_set(p->b, *variable, value);
+}
+
+static IrValue lower(IrBuilder *b, IrInst inst, void *context) {
+    Lowering *l = context;
+    PixelBuilder *p = &l->pixel;
+    switch (inst.op) {
+    case IR_INPUT:
+    case IR_EVALUATE:
+    case IR_SYSTEM: {
+        bool was = ir_set_precise(b, true);
+        IrValue value = inputs_lower(p, inst);
+        ir_set_precise(b, was);
+        return value;
+    }
+    case IR_OUTPUT: set_output(p, inst.io, inst.args[0]); return 0;
+    case IR_DISCARD:
+        ir_set(b, l->kept, ir_and(b, ir_get(b, l->kept), ir_not(b, inst.args[0])));
+        ir_set(b, p->access.alive, ir_and(b, ir_get(b, p->access.alive), ir_not(b, inst.args[0])));
+        return 0;
+    default: return access_lower(b, inst, &p->access);
+    }
+}
+
+static void run_shader(Lowering *l) {
+    PixelBuilder *p = &l->pixel;
+    IrBuilder *b = p->b;
+    p->access = (AccessContext){.shader = p->recipe->shader,
+                                .keys = p->recipe->keys,
+                                .descriptors = ARGUMENT_POINTER(p, descriptors),
+                                .alive = ir_variable(b, IR_TYPE_BOOL),
+                                .raster_samples = p->state->samples};
+    l->kept = ir_variable(b, IR_TYPE_BOOL);
+    ir_set(b, l->kept, ir_bool(b, true));
+    ir_set(b, p->access.alive, any_covered(p));
+    for (size_t target = 0; target < DEVICE_MAX_TARGETS; target++)
+        for (size_t i = 0; i < 4; i++) p->colors[target][i] = ir_variable(b, IR_TYPE_WORD);
+    ir_set_precise(b, false);
+    ir_inline(b, p->recipe->shader->program, lower, l);
+    ir_set_precise(b, true);
+
+    for (uint32_t s = 0; s < p->sample_count; s++) {
+        IrValue stays = ir_get(b, l->kept), sample = own_sample(p, s), given = p->system_outputs[IR_SV_COVERAGE];
+        if (given)
+            stays = ir_and(b, stays,
+                           ir_ine(b, ir_iand(b, ir_ushr(b, ir_get(b, given), sample), ir_word(b, 1)), ir_word(b, 0)));
+        if (p->state->alpha_to_coverage) {
+            IrValue level = ir_fmul(b, ir_get(b, p->colors[0][3]), ir_float(b, p->state->target_samples));
+            stays = ir_and(b, stays, ir_fge(b, level, ir_fadd(b, ir_itof(b, sample), ir_float(b, 0.5f))));
+        }
+        p->covered[s] = ir_and(b, p->covered[s], stays);
+    }
+}
+
+void pixel_kernel_build(IrBuilder *b, const void *context) {
+    const PixelRecipe *recipe = context;
+    Lowering l = {.pixel = {.b = b,
+                            .recipe = recipe,
+                            .state = &recipe->state,
+                            .arguments = ir_argument(b),
+                            .group = recipe->grouping == GROUP_PIXELS ? 1 : 4}};
+    PixelBuilder *p = &l.pixel;
+    ir_set_precise(b, true);
+    inputs_locate(p);
+    find_coverage(p);
+    bool tests_first = p->state->timing == TEST_BEFORE_SHADER;
+    if (tests_first) test(p, 0);
+    if (!recipe->shader) return;
+    if (tests_first) ir_if(b, ir_any(b, any_covered(p)));
+    run_shader(&l);
+    IrValue depth = p->system_outputs[IR_SV_DEPTH];
+    if (p->state->timing == TEST_AFTER_SHADER) test(p, depth ? ir_get(b, depth) : 0);
+    output_write_targets(p);
+    if (tests_first) ir_end_if(b);
+}

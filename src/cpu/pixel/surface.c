@@ -1,0 +1,151 @@
+/* Moves a tile between its planes and the rows of the targets, and applies the pass's clears and epilogues to it. */
+#include "cpu/pixel/tile.h"
+
+#include "cpu/transfer.h"
+
+typedef uint64_t Pairs __attribute__((vector_size(32)));
+typedef uint32_t Words __attribute__((vector_size(32)));
+
+static uint8_t *first_texel(const Tile *tile, const Surface *surface, uint32_t sample) {
+    const CpuLevel *level = surface->level;
+    return level->data + (surface->view->first_layer + tile->layer) * level->slice_pitch +
+           sample * level->sample_pitch + (size_t)tile->y * level->row_pitch + (size_t)tile->x * surface->bytes;
+}
+
+ALWAYS_INLINE size_t plane_offset(size_t x, size_t y) {
+    return (y / 4 * BLOCKS_ACROSS + x / 4) * BLOCK_BYTES + (y & 2) * 16 + (x & 2) * 8 + (y & 1) * 8 + (x & 1) * 4;
+}
+
+ALWAYS_INLINE Pairs pairs_load(const uint8_t *from) {
+    Pairs v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+ALWAYS_INLINE void pairs_store(uint8_t *to, Pairs v) { memcpy(to, &v, sizeof v); }
+
+/* Two rows of eight pixels, of one word. */
+typedef struct {
+    Pairs rows[2];
+} Strip;
+
+ALWAYS_INLINE Strip strip_from_plane(const uint8_t *plane) {
+    Pairs a = pairs_load(plane), b = pairs_load(plane + BLOCK_BYTES);
+    return (Strip){{__builtin_shufflevector(a, b, 0, 2, 4, 6), __builtin_shufflevector(a, b, 1, 3, 5, 7)}};
+}
+
+ALWAYS_INLINE void strip_to_plane(uint8_t *plane, Strip s) {
+    pairs_store(plane, __builtin_shufflevector(s.rows[0], s.rows[1], 0, 4, 1, 5));
+    pairs_store(plane + BLOCK_BYTES, __builtin_shufflevector(s.rows[0], s.rows[1], 2, 6, 3, 7));
+}
+
+ALWAYS_INLINE void move_strip(uint8_t *plane, uint8_t *texels, size_t pitch, uint32_t bytes, bool store) {
+    Strip low, high;
+    if (store) low = strip_from_plane(plane);
+    if (store && bytes == 8) high = strip_from_plane(plane + PLANE_PITCH);
+    for (size_t y = 0; y < 2; y++, texels += pitch) {
+        if (bytes == 4 && store) {
+            pairs_store(texels, low.rows[y]);
+        } else if (bytes == 4) {
+            low.rows[y] = pairs_load(texels);
+        } else if (store) {
+            Words a = (Words)low.rows[y], b = (Words)high.rows[y];
+            pairs_store(texels, (Pairs)__builtin_shufflevector(a, b, 0, 8, 1, 9, 2, 10, 3, 11));
+            pairs_store(texels + sizeof a, (Pairs)__builtin_shufflevector(a, b, 4, 12, 5, 13, 6, 14, 7, 15));
+        } else {
+            Words a = (Words)pairs_load(texels), b = (Words)pairs_load(texels + sizeof a);
+            low.rows[y] = (Pairs)__builtin_shufflevector(a, b, 0, 2, 4, 6, 8, 10, 12, 14);
+            high.rows[y] = (Pairs)__builtin_shufflevector(a, b, 1, 3, 5, 7, 9, 11, 13, 15);
+        }
+    }
+    if (!store) strip_to_plane(plane, low);
+    if (!store && bytes == 8) strip_to_plane(plane + PLANE_PITCH, high);
+}
+
+ALWAYS_INLINE void move_texel(uint8_t *plane, uint8_t *texel, uint32_t bytes, bool store) {
+    for (size_t i = 0; i < bytes; i += 4, plane += PLANE_PITCH) {
+        uint32_t word = 0;
+        memcpy(&word, store ? plane : texel + i, store ? 4 : MIN(bytes, 4));
+        memcpy(store ? texel + i : plane, &word, store ? MIN(bytes, 4) : 4);
+    }
+}
+
+ALWAYS_INLINE void move_sample(const Tile *tile, uint8_t *planes, uint8_t *texels, size_t pitch, uint32_t bytes,
+                               bool store) {
+    const size_t width = (size_t)tile->width, height = (size_t)tile->height;
+    const size_t strips_width = bytes == 4 || bytes == 8 ? width & ~7u : 0, strips_height = height & ~1u;
+    for (size_t y = 0; strips_width && y < strips_height; y += 2)
+        for (size_t x = 0; x < strips_width; x += 8)
+            move_strip(planes + plane_offset(0, y) + x / 4 * BLOCK_BYTES, texels + y * pitch + x * bytes, pitch, bytes,
+                       store);
+    for (size_t y = strips_width == width ? strips_height : 0; y < height; y++)
+        for (size_t x = y < strips_height ? strips_width : 0; x < width; x++)
+            move_texel(planes + plane_offset(x, y), texels + y * pitch + x * bytes, bytes, store);
+}
+
+ALWAYS_INLINE void move(const Tile *tile, unsigned index, bool store) {
+    const Surface *surface = &tile->pass->surfaces[index];
+    for (uint32_t sample = 0; sample < tile->pass->samples; sample++) {
+        uint8_t *planes = tile_planes(tile, index) + (size_t)sample * surface->words * PLANE_PITCH;
+        uint8_t *texels = first_texel(tile, surface, sample);
+        size_t pitch = surface->level->row_pitch;
+        switch (surface->bytes) {
+        case 1: move_sample(tile, planes, texels, pitch, 1, store); break;
+        case 2: move_sample(tile, planes, texels, pitch, 2, store); break;
+        case 4: move_sample(tile, planes, texels, pitch, 4, store); break;
+        case 8: move_sample(tile, planes, texels, pitch, 8, store); break;
+        case 12: move_sample(tile, planes, texels, pitch, 12, store); break;
+        default: move_sample(tile, planes, texels, pitch, 16, store); break;
+        }
+    }
+}
+
+static bool replaces_texel(const ClearCommand *clear, const Surface *surface) {
+    const FormatInfo *format = format_info(surface->view->format);
+    for (const FormatChannel *c = format->channels; c != format->channels + 4; c++)
+        if (c->bits && !(clear->mask[c->shift / 32] >> c->shift % 32 & 1)) return false;
+    return true;
+}
+
+void SIMD_NAME(surface_load)(Tile *tile, unsigned index) {
+    const Surface *surface = &tile->pass->surfaces[index];
+    const ClearCommand *clear = tile->fresh ? surface->clear : NULL;
+    bool replaces = clear && replaces_texel(clear, surface);
+    tile->loaded |= 1u << index;
+    if (!replaces) move(tile, index, false);
+    if (!clear) return;
+    tile->written |= 1u << index;
+    for (uint32_t plane = 0; plane < surface->words * tile->pass->samples; plane++) {
+        uint8_t *words = tile_planes(tile, index) + (size_t)plane * PLANE_PITCH;
+        Ints mask = ints_of((int32_t)clear->mask[plane % surface->words]);
+        Ints value = ints_of((int32_t)clear->texel[plane % surface->words]) & mask;
+        for (size_t at = 0; replaces && at < PLANE_BYTES; at += sizeof value) ints_store(words + at, value);
+        for (size_t at = 0; !replaces && at < PLANE_BYTES; at += sizeof value)
+            ints_store(words + at, (ints_load(words + at) & ~mask) | value);
+    }
+    if (index != DEPTH_SURFACE || !(clear->mask[0] & 1)) return;
+    tile->has_bounds = true;
+    Ints bound = ints_of((int32_t)(clear->texel[0] & tile->pass->depth_bits) ^ tile->bounds_flip);
+    for (size_t i = 0; i < BLOCK_COUNT; i += LANES) ints_store(tile->bounds + i, bound);
+}
+
+static void run_epilogue(const Tile *tile, const Epilogue *e) {
+    const uint8_t *from = e->from + (size_t)tile->y * e->from_pitch + (size_t)tile->x * e->bytes;
+    uint8_t *to = e->to + (size_t)tile->y * e->to_pitch + (size_t)tile->x * e->bytes;
+    for (int32_t y = 0; y < tile->height; y++, from += e->from_pitch, to += e->to_pitch) {
+        if (e->samples > 1)
+            transfer_resolve_texels(tile->worker, e->format, e->samples, to, from, e->sample_pitch,
+                                    (uint32_t)tile->width);
+        else
+            memcpy(to, from, (size_t)tile->width * e->bytes);
+    }
+}
+
+void SIMD_NAME(surface_finish)(Tile *tile) {
+    const Pass *pass = tile->pass;
+    for (unsigned i = 0; i < SURFACE_COUNT; i++) {
+        if (tile->fresh && pass->surfaces[i].clear && !(tile->loaded >> i & 1)) SIMD_NAME(surface_load)(tile, i);
+        if (tile->written >> i & 1) move(tile, i, true);
+    }
+    for (uint32_t i = 0; pass->last_round && i < pass->epilogue_count; i++) run_epilogue(tile, &pass->epilogues[i]);
+}

@@ -1,0 +1,110 @@
+/* One tile, while a worker renders it. The rasterizer tests depth and writes a log of the blocks that each triangle
+ * covers. Shading waits for as long as it can, and then skips whatever a later opaque triangle in the log hides. */
+#ifndef WEFT_CPU_PIXEL_TILE_H
+#define WEFT_CPU_PIXEL_TILE_H
+
+#include "cpu/pixel/kernel.h"
+#include "cpu/simd.h"
+
+enum {
+    BLOCKS_ACROSS = TILE_SIZE / 4,
+    BLOCK_COUNT = BLOCKS_ACROSS * BLOCKS_ACROSS,
+    BLOCK_BYTES = 64,
+    MAX_COVERAGE_WORDS = MAX_SAMPLES / 4,
+    TRIANGLE_BATCH = 128,
+    LOG_WORDS = 16384,
+    MAX_RUNS = 1024,
+    LIST_ITEMS = 1024,
+};
+
+/* An entry of the log is a triangle's offset, a block, and a bit for each of its pixels that is covered. If the
+ * rasterizer has several samples, their coverage words follow. */
+enum { ENTRY_BLOCK_SHIFT = 32, ENTRY_MASK_SHIFT = 48 };
+static inline uint32_t entry_triangle(uint64_t entry) { return (uint32_t)entry; }
+static inline uint32_t entry_block(uint64_t entry) { return (uint8_t)(entry >> ENTRY_BLOCK_SHIFT); }
+static inline uint32_t entry_mask(uint64_t entry) { return (uint32_t)(entry >> ENTRY_MASK_SHIFT); }
+
+/* Entries that are shaded alike. */
+typedef struct {
+    const Draw *draw;
+    uint64_t *begin, *end;
+} Run;
+
+/* A batch of triangles as this tile sees them. At pixel (x, y) of the tile, sample s is inside edge e where
+ * a[e] x + b[e] y + c[s][e] >= 0. */
+typedef struct {
+    _Alignas(64) uint32_t offset[TRIANGLE_BATCH + 16];
+    uint32_t tag[TRIANGLE_BATCH];
+    int32_t a[3][TRIANGLE_BATCH], b[3][TRIANGLE_BATCH];
+    int32_t left[TRIANGLE_BATCH], top[TRIANGLE_BATCH], right[TRIANGLE_BATCH], bottom[TRIANGLE_BATCH]; /* in blocks */
+    float z[TRIANGLE_BATCH], dzdx[TRIANGLE_BATCH], dzdy[TRIANGLE_BATCH];
+    float x[TRIANGLE_BATCH], y[TRIANGLE_BATCH]; /* the tile's first pixel, from the leading vertex */
+    int32_t c[MAX_SAMPLES][3][TRIANGLE_BATCH];
+    uint32_t count;
+} Batch;
+
+typedef struct {
+    _Alignas(64) uint32_t places[LIST_ITEMS + 2 * JIT_MAX_LANES], triangles[LIST_ITEMS + 2 * JIT_MAX_LANES];
+    uint64_t coverage[(LIST_ITEMS + 2 * JIT_MAX_LANES) * MAX_COVERAGE_WORDS];
+} ItemList;
+
+typedef struct {
+    Worker *worker;
+    const Pass *pass;
+    int32_t x, y, width, height;
+    uint32_t layer;
+    bool fresh;               /* the pass's clears are still to be applied */
+    uint32_t loaded, written; /* a bit for each surface */
+    uint32_t samples;         /* the rasterizer's, for the batch and the log */
+    uint8_t *planes;
+
+    /* For each block, a depth that none of its samples lies behind. `bounds_flip` is all ones if greater depths are
+     * nearer, and the bounds are stored xored with it. */
+    bool has_bounds;
+    int32_t bounds_flip;
+    _Alignas(64) int32_t bounds[BLOCK_COUNT + 4 * BLOCKS_ACROSS];
+
+    Batch batch;
+    uint64_t *log_end;
+    uint32_t run_count;
+    bool log_has_opaque;
+    uint32_t late_compares; /* a bit for each comparison under which the log's routines are yet to write depth */
+    Run runs[MAX_RUNS];
+    uint64_t log[LOG_WORDS];
+
+    uint64_t hidden[BLOCK_COUNT * MAX_COVERAGE_WORDS];
+    ItemList mixed, single;
+    uint32_t passed[4 * (LIST_ITEMS + 2 * JIT_MAX_LANES)];
+} Tile;
+
+static inline uint8_t *tile_planes(const Tile *tile, unsigned surface) {
+    return tile->planes + (size_t)tile->pass->surfaces[surface].first_plane * PLANE_PITCH;
+}
+
+/* surface.c */
+void SIMD_NAME(surface_load)(Tile *tile, unsigned surface);
+/* Stores what was written, applies the clears that nothing has, and runs the pass's epilogues. */
+void SIMD_NAME(surface_finish)(Tile *tile);
+
+/* raster.c. Fills in the batch from its offsets. Returns the last triangle that covers the whole tile, plus one. */
+uint32_t SIMD_NAME(raster_prepare)(Tile *tile);
+/* Rasterizes some of the batch's triangles, which are of one draw, while the log has room. Returns where it stopped. */
+uint32_t SIMD_NAME(raster_triangles)(Tile *tile, const Draw *draw, uint32_t first, uint32_t end);
+
+/* shade.c. Empties the log. */
+void SIMD_NAME(shade_log)(Tile *tile);
+
+static inline bool rasterizer_tests_depth(const CpuPipeline *pipeline) {
+    return pipeline->pixel.timing == TEST_IN_RASTERIZER || pipeline->pretests;
+}
+
+/* All ones if under this comparison greater depths win. */
+static inline int32_t compare_flip(DeviceCompare compare) {
+    return compare == COMPARE_GREATER || compare == COMPARE_GREATER_EQUAL ? -1 : 0;
+}
+
+static inline bool compare_orders(DeviceCompare compare) {
+    return compare != COMPARE_NOT_EQUAL && compare != COMPARE_ALWAYS;
+}
+
+#endif

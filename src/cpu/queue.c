@@ -1,0 +1,95 @@
+/* Takes submissions, runs their commands in order, and moves the timeline on. */
+#include "cpu/compute.h"
+#include "cpu/query.h"
+#include "cpu/transfer.h"
+#include "cpu/worker.h"
+
+static void execute(Worker *director, const Command *command) {
+    Queue *queue = &director->device->queue;
+    Pass *pass = &queue->pass;
+    switch (command->kind) {
+    case COMMAND_BARRIER: pass->sealed = true; return;
+    case COMMAND_BEGIN_QUERY:
+    case COMMAND_END_QUERY: query_record(director, pass, (const QueryCommand *)command); return;
+    case COMMAND_PREDICATE: queue->skipping = query_skips(director, pass, (const PredicateCommand *)command); return;
+    default: break;
+    }
+    if (queue->skipping) return;
+    if (command->kind == COMMAND_DRAW) {
+        pass_draw(director, pass, (const DrawCommand *)command);
+    } else if (!pass_absorb(director, pass, command)) {
+        pass_finish(director, pass);
+        if (command->kind == COMMAND_DISPATCH)
+            compute_dispatch(director, (const DispatchCommand *)command);
+        else
+            transfer_run(director, command);
+    }
+}
+
+static void direct(Worker *director, Submission submission) {
+    CpuDevice *device = director->device;
+    for (const Command *c = submission.first; c && !cpu_device_is_lost(device);
+         c = c == submission.last ? NULL : c->next)
+        execute(director, c);
+    if (!submission.signal) return;
+    pass_finish(director, &device->queue.pass);
+    atomic_store(&device->queue.completed, submission.signal);
+}
+
+static bool is_empty(Queue *queue) { return atomic_load(&queue->directed) == atomic_load(&queue->submitted); }
+
+bool queue_direct(Worker *worker, uint64_t until) {
+    CpuDevice *device = worker->device;
+    Queue *queue = &device->queue;
+    if (is_empty(queue) || atomic_exchange(&queue->has_director, true)) return false;
+    while (!is_empty(queue) && atomic_load(&queue->completed) < until) {
+        direct(worker, queue->submissions[atomic_load(&queue->directed) % QUEUE_LENGTH]);
+        atomic_fetch_add(&queue->directed, 1);
+        bell_ring(&device->pool.progress, true);
+    }
+    atomic_store(&queue->has_director, false);
+    if (!is_empty(queue)) bell_ring(&device->pool.work, false);
+    return true;
+}
+
+/* The calling thread works in seat 0, if that is free, until `counter` reaches `value`. */
+static void help_until(CpuDevice *device, _Atomic uint64_t *counter, uint64_t value, uint64_t signal) {
+    if (atomic_load(counter) >= value) return;
+    Worker *seat = NULL;
+    uint64_t mode = float_mode_enter();
+    for (;;) {
+        unsigned epoch = bell_epoch(&device->pool.progress);
+        if (atomic_load(counter) >= value) break;
+        if (!seat && !atomic_exchange(&device->queue.has_guest, true)) seat = &device->workers[0];
+        if (!seat || (!queue_direct(seat, signal) && !pool_run_one(&device->pool, seat)))
+            bell_await(&device->pool.progress, epoch);
+    }
+    float_mode_restore(mode);
+    if (!seat) return;
+    atomic_store(&device->queue.has_guest, false);
+    bell_ring(&device->pool.progress, true);
+}
+
+void queue_submit(Device *base, const Command *first, const Command *last, uint64_t signal) {
+    CpuDevice *device = (CpuDevice *)base;
+    Queue *queue = &device->queue;
+    mutex_lock(&queue->submitting);
+    uint64_t number = atomic_load(&queue->submitted);
+    if (number >= QUEUE_LENGTH) help_until(device, &queue->directed, number - QUEUE_LENGTH + 1, UINT64_MAX);
+    queue->submissions[number % QUEUE_LENGTH] = (Submission){first, last, signal};
+    atomic_store(&queue->submitted, number + 1);
+    if (device->thread) {
+        bell_ring(&device->pool.work, false);
+    } else {
+        bell_ring(&device->pool.progress, true); /* in case seat 0 is taken */
+        help_until(device, &queue->directed, number + 1, UINT64_MAX);
+    }
+    mutex_unlock(&queue->submitting);
+}
+
+uint64_t queue_completed(Device *device) { return atomic_load(&((CpuDevice *)device)->queue.completed); }
+
+void queue_wait(Device *base, uint64_t value) {
+    CpuDevice *device = (CpuDevice *)base;
+    help_until(device, &device->queue.completed, value, value);
+}
