@@ -42,7 +42,7 @@ static IrValue divide(IrBuilder *b, IrValue integer, uint32_t divisor) {
 /* A minimax fit over the codes above the linear segment: within 0.013 of a code, and exactly 1 at 255. */
 static IrValue srgb_to_linear(IrBuilder *b, IrValue code) {
     static const float curve[] = {7.54893176e-14f, -6.97746992e-11f, 3.96957664e-08f,
-                                  8.02867406e-06f, 1.2717188e-04f,   9.28402201e-04f};
+                                  8.02867406e-06f, 1.2717188e-04f,   9.283e-04f};
     IrValue x = ir_itof(b, code);
     return ir_select(b, ir_ilt(b, code, ir_word(b, 11)), ir_fmul(b, x, ir_float(b, (float)(1 / (255 * 12.92)))),
                      polynomial(b, x, curve, COUNT_OF(curve)));
