@@ -23,7 +23,7 @@ static void trim_row(double x, double y, double dx, double dy, int32_t row, int3
     }
     double crossing = (x + inside / dy) / TILE_SIZE;
     if (dy > 0 && crossing < *right) *right = crossing < 0 ? -1 : (int32_t)crossing;
-    if (dy < 0 && crossing > *left) *left = crossing > *right ? INT32_MAX : (int32_t)crossing;
+    if (dy < 0 && crossing > *left) *left = crossing >= *right + 1 ? INT32_MAX : (int32_t)crossing;
 }
 
 void bin_across(Geometry *g, uint32_t first_tile, uint32_t triangle, DeviceRect box) {
