@@ -68,7 +68,7 @@ static JitRoutine *install(const Machine *m, MachineCode code, uint32_t lanes) {
 }
 
 JitRoutine *jit_compile(Arena *scratch, IrProgram kernel, JitOptions options) {
-    kernel = ir_optimize(scratch, ir_expand(scratch, ir_optimize(scratch, kernel)));
+    kernel = ir_expand(scratch, ir_optimize(scratch, kernel));
     static const Target *const targets[ISA_COUNT] = {
         [ISA_NEON] = &neon_target, [ISA_AVX2] = &avx2_target, [ISA_AVX512] = &avx512_target};
     const Target *target = targets[options.isa];

@@ -26,21 +26,21 @@ bool ir_split_arrays(Arena *arena, IrOutline outline, IrProgram *result) {
     }
     if (!splittable) return false;
 
-    IrBuilder *b = ir_begin_sized(arena, program.count);
-    IrValue *values = ARENA_NEW(arena, IrValue, program.count);
+    IrCopy copy = ir_copy_begin(arena, program, 16);
     for (IrValue value = 1; value < program.count; value++) {
-        const IrInst *old = &program.code[value];
-        IrInst inst = ir_translate(*old, values);
-        Array *array = &arrays[old->args[0]];
-        if ((inst.op == IR_ARRAY_GET || inst.op == IR_ARRAY_SET) && !array->indexed) {
-            /* The builder has dropped the accesses that are out of bounds. */
-            if (!array->elements) array->elements = ARENA_NEW(arena, IrValue, program.code[old->args[0]].imm);
-            IrValue *element = &array->elements[program.code[old->args[1]].imm];
-            if (!*element) *element = ir_variable(b, IR_TYPE_WORD);
-            inst = (IrInst){.op = inst.op == IR_ARRAY_GET ? IR_GET : IR_SET, .args = {*element, inst.args[2]}};
+        const IrInst *inst = &program.code[value];
+        Array *array = &arrays[inst->args[0]];
+        if ((inst->op != IR_ARRAY_GET && inst->op != IR_ARRAY_SET) || array->indexed) {
+            ir_copy(&copy, value);
+            continue;
         }
-        values[value] = ir_emit(b, inst);
+        /* The builder has dropped the accesses that are out of bounds. */
+        if (!array->elements) array->elements = ARENA_NEW(arena, IrValue, program.code[inst->args[0]].imm);
+        IrValue *element = &array->elements[program.code[inst->args[1]].imm];
+        if (!*element) *element = ir_variable(copy.b, IR_TYPE_WORD);
+        ir_replace(&copy, value,
+                   ir_binary(copy.b, inst->op == IR_ARRAY_GET ? IR_GET : IR_SET, *element, copy.values[inst->args[2]]));
     }
-    *result = ir_finish(b);
+    *result = ir_finish(copy.b);
     return true;
 }

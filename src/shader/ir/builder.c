@@ -9,8 +9,8 @@ static bool is_reusable(const IrInst *inst) {
 }
 
 static bool same_inst(const IrInst *x, const IrInst *y) {
-    return x->op == y->op && x->imm == y->imm && !memcmp(x->args, y->args, sizeof x->args) && x->type == y->type &&
-           x->flags == y->flags;
+    return x->args[0] == y->args[0] && x->imm == y->imm && x->op == y->op && x->args[1] == y->args[1] &&
+           x->args[2] == y->args[2] && x->args[3] == y->args[3] && x->type == y->type && x->flags == y->flags;
 }
 
 /* The slot that holds an equal instruction, or the empty one where it belongs. */
@@ -39,18 +39,38 @@ static void reserve(IrBuilder *b, uint32_t instructions) {
         if (is_reusable(&b->code[value]) && ir_is_visible(b, value)) *find_slot(b, &b->code[value]) = value;
 }
 
-IrValue ir_append(IrBuilder *b, const IrInst *inst) {
-    b->code[b->count] = *inst;
-    b->scopes[b->count] = ir_ignores_scope(inst->op) ? 0 : b->scope;
+/* These two take the instruction that has been written just past the end. */
+ALWAYS_INLINE IrValue keep(IrBuilder *b) {
+    b->scopes[b->count] = ir_ignores_scope(b->code[b->count].op) ? 0 : b->scope;
     if (++b->count == b->capacity) reserve(b, 2 * b->capacity);
     return b->count - 1;
 }
 
-static IrValue find_or_append(IrBuilder *b, const IrInst *inst) {
-    IrValue *slot = find_slot(b, inst);
+ALWAYS_INLINE IrValue find_or_keep(IrBuilder *b) {
+    IrValue *slot = find_slot(b, &b->code[b->count]);
     if (*slot && ir_is_visible(b, *slot)) return *slot;
     *slot = b->count;
-    return ir_append(b, inst);
+    return keep(b);
+}
+
+/* Field by field: the caller has just written them so, and wider reads would wait for the writes to finish. */
+ALWAYS_INLINE void write_next(IrBuilder *b, const IrInst *inst) {
+    const volatile IrInst *from = inst;
+    b->code[b->count] = (IrInst){from->op,
+                                 from->type,
+                                 from->flags,
+                                 {from->args[0], from->args[1], from->args[2], from->args[3]},
+                                 .imm = from->imm};
+}
+
+IrValue ir_append(IrBuilder *b, const IrInst *inst) {
+    write_next(b, inst);
+    return keep(b);
+}
+
+static IrValue find_or_append(IrBuilder *b, const IrInst *inst) {
+    write_next(b, inst);
+    return find_or_keep(b);
 }
 
 IrBuilder *ir_begin_sized(Arena *arena, uint32_t instructions) {
@@ -123,6 +143,31 @@ void ir_inline(IrBuilder *b, IrProgram program, IrLowering *lower, void *context
         else
             values[i] = lower ? lower(b, inst, context) : ir_emit(b, inst);
     }
+}
+
+IrCopy ir_copy_begin(Arena *arena, IrProgram program, uint32_t room) {
+    return (IrCopy){ir_begin_sized(arena, program.count + room), program.code, ARENA_NEW(arena, IrValue, program.count),
+                    ARENA_NEW(arena, uint8_t, program.count)};
+}
+
+void ir_copy(IrCopy *copy, IrValue old) {
+    IrBuilder *b = copy->b;
+    const IrInst *source = &copy->code[old];
+    IrValue next = b->count, value;
+    IrInst *inst = &b->code[next]; /* there is always room for one more */
+    unsigned changes = 0;
+    *inst = *source;
+    for (unsigned i = 0; i < COUNT_OF(inst->args); i++) {
+        changes |= copy->changes[source->args[i]];
+        inst->args[i] = copy->values[source->args[i]];
+    }
+    if (changes || ir_is_control(inst->op))
+        value = ir_emit(b, *inst);
+    else
+        value = is_reusable(inst) ? find_or_keep(b) : keep(b);
+    copy->values[old] = value;
+    bool same = value == next && b->code[next].op == source->op;
+    copy->changes[old] = !same ? IR_REPLACED : changes & IR_REPLACED ? IR_NEW_OPERAND : 0;
 }
 
 static IrValue constant(IrBuilder *b, IrType type, uint64_t bits) {

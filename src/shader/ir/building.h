@@ -40,6 +40,23 @@ IrValue ir_fold(IrBuilder *b, const IrInst *inst);
 IrValue ir_simplify(IrBuilder *b, IrInst *inst);
 IrValue ir_expand_inst(IrBuilder *b, const IrInst *inst);
 
+/* A program that is being copied into a builder, instruction by instruction. The builder has already tried its rules on
+ * each, so they are tried again only just downstream of a change. */
+typedef struct {
+    IrBuilder *b;
+    const IrInst *code;
+    IrValue *values;
+    uint8_t *changes; /* IR_REPLACED, IR_NEW_OPERAND or 0 */
+} IrCopy;
+enum { IR_NEW_OPERAND = 1, IR_REPLACED = 2 };
+
+IrCopy ir_copy_begin(Arena *arena, IrProgram program, uint32_t room);
+void ir_copy(IrCopy *copy, IrValue old);
+static inline void ir_replace(IrCopy *copy, IrValue old, IrValue value) {
+    copy->values[old] = value;
+    copy->changes[old] = IR_REPLACED;
+}
+
 /* What a short look at the instructions behind a value proves about it. */
 typedef struct {
     uint32_t magnitude; /* the most that its low 31 bits can be: above IR_INFINITY, it may be NaN */
@@ -63,8 +80,13 @@ static inline IrValue ir_binary(IrBuilder *b, IrOp op, IrValue x, IrValue y) {
 static inline IrValue ir_with(IrBuilder *b, IrOp op, IrValue x, uint32_t bits) {
     return ir_binary(b, op, x, ir_word(b, bits));
 }
+static inline void ir_translate_to(IrInst *to, const IrInst *from, const IrValue *values) {
+    IrValue x = values[from->args[0]], y = values[from->args[1]], z = values[from->args[2]], w = values[from->args[3]];
+    *to = *from;
+    memcpy(to->args, (IrValue[]){x, y, z, w}, sizeof to->args);
+}
 static inline IrInst ir_translate(IrInst inst, const IrValue *values) {
-    for (unsigned i = 0; i < COUNT_OF(inst.args); i++) inst.args[i] = values[inst.args[i]];
+    ir_translate_to(&inst, &inst, values);
     return inst;
 }
 

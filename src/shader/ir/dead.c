@@ -35,6 +35,7 @@ typedef struct {
     ARRAY(Edge) edges;
     Variable *variables;
     Loop loop;
+    IrValue walked; /* the instructions from here on have been passed */
     uint32_t *pending, pending_count;
 } Sweeper;
 
@@ -46,9 +47,8 @@ static void add_edge(Sweeper *s, uint32_t from, uint32_t to) {
 }
 
 static void keep(Sweeper *s, uint32_t node) {
-    if (s->nodes[node].live) return;
+    if (node >= s->walked && !s->nodes[node].live) s->pending[s->pending_count++] = node;
     s->nodes[node].live = true;
-    s->pending[s->pending_count++] = node;
 }
 
 /* A definition reaches the loop's merges if a jump was passed while it held. Asking that only when it ends spares
@@ -134,9 +134,11 @@ static uint32_t find_web(Node *nodes, uint32_t node) {
     return node;
 }
 
+/* One walk backwards meets nearly every instruction after all that need it. Only the rest go through the list. */
 static void keep_what_is_needed(Sweeper *s) {
-    while (s->pending_count) {
-        uint32_t node = s->pending[--s->pending_count];
+    while (s->pending_count || s->walked > 1) {
+        uint32_t node = s->pending_count ? s->pending[--s->pending_count] : --s->walked;
+        if (!s->nodes[node].live) continue;
         const IrInst *inst = &s->outline.program.code[node < s->outline.program.count ? node : 0];
         bool reads_definitions = inst->op == IR_GET || inst->op == IR_NOP;
         for (unsigned i = 0; i < COUNT_OF(inst->args); i++) keep(s, inst->args[i]);
@@ -160,15 +162,15 @@ static IrProgram compact(Sweeper *s) {
     IrValue *values = arena_take(s->arena, program.count * sizeof *values);
     count = values[0] = 0;
     for (IrValue value = 0; value < program.count; value++) {
-        IrInst inst = program.code[value];
-        if (!s->nodes[value].live || inst.op == IR_VARIABLE) continue;
-        if (inst.op == IR_GET || inst.op == IR_SET) {
+        const IrInst *inst = &program.code[value];
+        if (!s->nodes[value].live || inst->op == IR_VARIABLE) continue;
+        if (inst->op == IR_GET || inst->op == IR_SET) {
             IrValue *variable = &s->nodes[find_web(s->nodes, value)].renamed;
-            if (!*variable) code[ *variable = count++] = program.code[inst.args[0]];
-            values[inst.args[0]] = *variable;
+            if (!*variable) code[ *variable = count++] = program.code[inst->args[0]];
+            values[inst->args[0]] = *variable;
         }
-        if (inst.op == IR_END_IF && code[count - 1].op == IR_ELSE) count--;
-        code[count] = ir_translate(inst, values);
+        if (inst->op == IR_END_IF && code[count - 1].op == IR_ELSE) count--;
+        ir_translate_to(&code[count], inst, values);
         values[value] = count++;
     }
     return (IrProgram){code, count};
@@ -183,10 +185,27 @@ IrProgram ir_drop_dead_code(Arena *arena, IrOutline outline) {
                  .outline = outline,
                  .nodes = ARENA_NEW(arena, Node, nodes),
                  .node_count = count,
+                 .walked = count,
                  .variables = ARENA_NEW(arena, Variable, count),
                  .pending = arena_take(arena, nodes * sizeof(uint32_t))};
     s.nodes[0].live = true;
     link_span(&s, 0, 0, count);
     keep_what_is_needed(&s);
     return compact(&s);
+}
+
+IrProgram ir_drop_unused(Arena *arena, IrProgram program) {
+    IrValue *values = ARENA_NEW(arena, IrValue, program.count), count = 1; /* at first, only whether each is used */
+    for (IrValue value = program.count - 1; value; value--) {
+        const IrInst *inst = &program.code[value];
+        IrValue used = values[value] |= ir_ops[inst->op].traits & IR_EFFECT;
+        for (unsigned i = 0; i < COUNT_OF(inst->args); i++) values[inst->args[i]] |= used;
+    }
+    values[0] = 0;
+    for (IrValue value = 1; value < program.count; value++) {
+        if (!values[value]) continue;
+        ir_translate_to(&program.code[count], &program.code[value], values);
+        values[value] = count++;
+    }
+    return (IrProgram){program.code, count};
 }

@@ -1,6 +1,6 @@
 /* Writes each IR_EXPANDED opcode in the opcodes that processors have, and fuses multiplies into adds. The polynomials
  * are minimax fits, with their highest power first. */
-#include "shader/ir/building.h"
+#include "shader/ir/passes.h"
 
 #include <float.h>
 #include <math.h>
@@ -215,19 +215,23 @@ static IrValue fuse(IrBuilder *b, IrValue product, bool negate_product, IrValue 
 
 /* Fusion looks only at an add's own operands, never at order or at other uses, so kernels that are specialised
  * differently still agree on every value that they share. */
-static IrValue lower(IrBuilder *b, IrInst inst, void *context) {
-    (void)context;
+static IrValue rewrite(IrBuilder *b, IrInst inst) {
     if (ir_ops[inst.op].traits & IR_EXPANDED) return ir_expand_inst(b, &inst);
-    IrValue fused = 0;
-    if ((inst.op == IR_FADD || inst.op == IR_FSUB) && !(inst.flags & IR_PRECISE)) {
-        fused = fuse(b, inst.args[1], inst.op == IR_FSUB, inst.args[0], false);
-        if (!fused) fused = fuse(b, inst.args[0], false, inst.args[1], inst.op == IR_FSUB);
-    }
-    return fused ? fused : ir_emit(b, inst);
+    IrValue fused = fuse(b, inst.args[1], inst.op == IR_FSUB, inst.args[0], false);
+    return fused ? fused : fuse(b, inst.args[0], false, inst.args[1], inst.op == IR_FSUB);
 }
 
 IrProgram ir_expand(Arena *arena, IrProgram program) {
-    IrBuilder *b = ir_begin_sized(arena, program.count + program.count / 4);
-    ir_inline(b, program, lower, NULL);
-    return ir_finish(b);
+    IrCopy copy = ir_copy_begin(arena, program, program.count / 4);
+    for (IrValue old = 1; old < program.count; old++) {
+        const IrInst *inst = &program.code[old];
+        bool may_fuse = (inst->op == IR_FADD || inst->op == IR_FSUB) && !(inst->flags & IR_PRECISE);
+        IrValue value =
+            may_fuse || ir_ops[inst->op].traits & IR_EXPANDED ? rewrite(copy.b, ir_translate(*inst, copy.values)) : 0;
+        if (value)
+            ir_replace(&copy, old, value);
+        else
+            ir_copy(&copy, old);
+    }
+    return ir_drop_unused(arena, ir_finish(copy.b));
 }

@@ -8,7 +8,7 @@ enum { BUDGET = 12, NEVER = BUDGET + 1 };
 typedef struct {
     IrBuilder *b;
     IrOutline outline;
-    IrValue *values;
+    IrCopy copy;
     uint8_t *costs; /* by IF */
 } Flattener;
 
@@ -75,17 +75,17 @@ static void copy_if(Flattener *f, const IrBlock *block, IrValue condition, IrVal
 static void copy_span(Flattener *f, IrValue start, IrValue end, IrValue predicate) {
     IrBuilder *b = f->b;
     for (IrValue value = start + 1; value < end; value++) {
-        IrInst inst = ir_translate(f->outline.program.code[value], f->values);
+        IrInst inst = ir_translate(f->outline.program.code[value], f->copy.values);
         if (inst.op == IR_IF) {
             copy_if(f, f->outline.blocks[value], inst.args[0], predicate);
             value = f->outline.blocks[value]->end;
-            continue;
+        } else if (inst.op == IR_SET && !ir_equals(b->code, predicate, true)) {
+            ir_set(b, inst.args[0], ir_select(b, predicate, inst.args[1], ir_get(b, inst.args[0])));
+        } else if (inst.op == IR_BREAK || inst.op == IR_CONTINUE || inst.op == IR_DISCARD) {
+            ir_binary(b, inst.op, ir_and(b, predicate, inst.args[0]), 0);
+        } else {
+            ir_copy(&f->copy, value);
         }
-        if (inst.op == IR_SET && !ir_equals(b->code, predicate, true))
-            inst.args[1] = ir_select(b, predicate, inst.args[1], ir_get(b, inst.args[0]));
-        if (inst.op == IR_BREAK || inst.op == IR_CONTINUE || inst.op == IR_DISCARD)
-            inst.args[0] = ir_and(b, predicate, inst.args[0]);
-        f->values[value] = ir_emit(b, inst);
     }
 }
 
@@ -100,8 +100,8 @@ bool ir_flatten(Arena *arena, IrOutline outline, IrProgram *result) {
         any |= f.costs[value] < NEVER || starts_empty(outline.blocks[value]);
     }
     if (!any) return false;
-    f.b = ir_begin_sized(arena, program.count);
-    f.values = ARENA_NEW(arena, IrValue, program.count);
+    f.copy = ir_copy_begin(arena, program, 16);
+    f.b = f.copy.b;
     copy_span(&f, 0, program.count, ir_bool(f.b, true));
     *result = ir_finish(f.b);
     return true;

@@ -5,7 +5,7 @@
 typedef struct {
     IrBuilder *b;
     IrOutline outline;
-    IrValue *values;
+    IrCopy copy;
     IrValue *known; /* by variable: its value, which counts only while that is in scope, or 0 */
     bool *again;
 } Forwarder;
@@ -60,11 +60,11 @@ static void forward_loop(Forwarder *f, const IrBlock *block) {
     forget(f, block);
 }
 
-static void forward_set(Forwarder *f, IrValue variable, IrInst set) {
-    const IrInst *source = ir_inst(f->b, set.args[1]);
-    bool copies_itself = f->known[variable] == set.args[1] && source->op == IR_GET && source->args[0] == set.args[0];
-    if (!copies_itself) ir_emit(f->b, set);
-    f->known[variable] = set.args[1];
+static void forward_set(Forwarder *f, IrValue *known, IrValue variable, IrValue value) {
+    const IrInst *source = ir_inst(f->b, value);
+    bool copies_itself = *known == value && source->op == IR_GET && source->args[0] == variable;
+    if (!copies_itself) ir_set(f->b, variable, value);
+    *known = value;
 }
 
 /* Rebuilds what lies between two instructions. False if control never reaches the end. */
@@ -72,16 +72,18 @@ static bool forward_span(Forwarder *f, IrValue start, IrValue end) {
     for (IrValue value = start + 1; value < end; value++) {
         const IrInst *old = &f->outline.program.code[value];
         if (ir_ignores_scope(old->op)) continue;
-        IrInst inst = ir_translate(*old, f->values);
-        IrValue *known = &f->known[old->args[0]];
-        switch (inst.op) {
+        IrValue *known = &f->known[old->args[0]], first = f->copy.values[old->args[0]];
+        switch (old->op) {
         case IR_GET:
-            if (!is_known(f, *known)) *known = ir_emit(f->b, inst);
-            f->values[value] = *known;
+            if (is_known(f, *known))
+                ir_replace(&f->copy, value, *known);
+            else
+                ir_copy(&f->copy, value);
+            *known = f->copy.values[value];
             break;
-        case IR_SET: forward_set(f, old->args[0], inst); break;
+        case IR_SET: forward_set(f, known, first, f->copy.values[old->args[1]]); break;
         case IR_IF:
-            if (!forward_if(f, f->outline.blocks[value], inst.args[0])) return false;
+            if (!forward_if(f, f->outline.blocks[value], first)) return false;
             value = f->outline.blocks[value]->end;
             break;
         case IR_LOOP:
@@ -90,10 +92,10 @@ static bool forward_span(Forwarder *f, IrValue start, IrValue end) {
             break;
         case IR_BREAK:
         case IR_CONTINUE:
-            ir_emit(f->b, inst);
-            if (ir_equals(f->b->code, inst.args[0], true)) return false;
+            ir_copy(&f->copy, value);
+            if (ir_equals(f->b->code, first, true)) return false;
             break;
-        default: f->values[value] = ir_emit(f->b, inst);
+        default: ir_copy(&f->copy, value);
         }
     }
     return true;
@@ -101,15 +103,14 @@ static bool forward_span(Forwarder *f, IrValue start, IrValue end) {
 
 IrProgram ir_forward(Arena *arena, IrOutline outline, bool *again) {
     IrProgram program = outline.program;
-    Forwarder f = {ir_begin_sized(arena, program.count + 16), outline, ARENA_NEW(arena, IrValue, program.count),
-                   ARENA_NEW(arena, IrValue, program.count), again};
+    IrCopy copy = ir_copy_begin(arena, program, 16);
+    Forwarder f = {copy.b, outline, copy, ARENA_NEW(arena, IrValue, program.count), again};
     /* These come first, since they outlive a branch that is dropped. */
-    for (IrValue value = 1; value < program.count; value++) {
-        const IrInst *inst = &program.code[value];
-        if (ir_ignores_scope(inst->op)) f.values[value] = ir_emit(f.b, *inst);
-        if (inst->op == IR_VARIABLE)
-            f.known[value] = ir_emit(f.b, (IrInst){.op = IR_CONST, .type = (uint8_t)inst->imm});
-    }
+    for (IrValue value = 1; value < program.count; value++)
+        if (ir_ignores_scope(program.code[value].op)) ir_copy(&f.copy, value);
+    IrValue zero = ir_word(f.b, 0), no = ir_bool(f.b, false);
+    for (IrValue value = 1; value < program.count; value++)
+        if (program.code[value].op == IR_VARIABLE) f.known[value] = program.code[value].imm == IR_TYPE_BOOL ? no : zero;
     forward_span(&f, 0, program.count);
     return ir_finish(f.b);
 }

@@ -29,6 +29,8 @@ static inline bool ir_loop_repeats(const IrBlock *loop) { return loop->finishes[
 IrProgram ir_forward(Arena *arena, IrOutline outline, bool *again);
 /* Drops whatever no effect depends on, and splits a variable that serves unrelated purposes into one for each. */
 IrProgram ir_drop_dead_code(Arena *arena, IrOutline outline);
+/* Drops only the values that no effect uses, and does so in place. */
+IrProgram ir_drop_unused(Arena *arena, IrProgram program);
 
 /* These give false, and leave `result` alone, if they find nothing to do. What they write needs forwarding. */
 bool ir_split_arrays(Arena *arena, IrOutline outline, IrProgram *result);

@@ -7,7 +7,7 @@ enum { MOST_BREAKS = 9, DEEPEST_RESULT = 48 };
 typedef struct {
     IrBuilder *b;
     IrOutline outline;
-    IrValue *values;
+    IrCopy copy;
     bool changed;
 } Unwrapper;
 
@@ -49,7 +49,7 @@ static bool copy_if(Unwrapper *u, const IrBlock *block, IrValue condition, IrVal
 static void copy_span(Unwrapper *u, IrValue start, IrValue end, IrValue left, unsigned depth) {
     unsigned open = 0;
     for (IrValue value = start + 1; value < end; value++) {
-        IrInst inst = ir_translate(u->outline.program.code[value], u->values);
+        IrInst inst = ir_translate(u->outline.program.code[value], u->copy.values);
         const IrBlock *block = u->outline.blocks[value];
         if (inst.op == IR_LOOP) {
             copy_loop(u, block, depth);
@@ -61,7 +61,7 @@ static void copy_span(Unwrapper *u, IrValue start, IrValue end, IrValue left, un
             ir_if(u->b, ir_not(u->b, inst.args[0]));
             open++;
         } else {
-            u->values[value] = ir_emit(u->b, inst);
+            ir_copy(&u->copy, value);
         }
         if (block) value = block->end;
     }
@@ -74,7 +74,8 @@ bool ir_unwrap_loops(Arena *arena, IrOutline outline, IrProgram *result) {
     for (IrValue value = 1; value < program.count && outline.blocks && !any; value++)
         any = program.code[value].op == IR_LOOP && is_candidate(outline.blocks[value]);
     if (!any) return false;
-    Unwrapper u = {ir_begin_sized(arena, program.count), outline, ARENA_NEW(arena, IrValue, program.count), false};
+    IrCopy copy = ir_copy_begin(arena, program, 16);
+    Unwrapper u = {copy.b, outline, copy, false};
     copy_span(&u, 0, program.count, 0, 0);
     if (u.changed) *result = ir_finish(u.b);
     return u.changed;
