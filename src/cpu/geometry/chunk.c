@@ -49,7 +49,9 @@ static void draw_to_viewports(Geometry *g, const Primitives *primitives) {
     for (uint32_t i = 0; i < primitives->count; i++) {
         uint32_t leading = primitives->indices[(size_t)i * primitives->corners];
         uint32_t viewport = record_word(g, &primitives->vertices, leading, g->pipeline->linkage.viewport);
-        g->draw = first + (viewport < first->viewport_count ? viewport : 0);
+        if (viewport >= DEVICE_MAX_VIEWPORTS) viewport = 0;
+        if (viewport >= first->viewport_count) continue; /* one that was not set is empty */
+        g->draw = first + viewport;
         clip_primitive(g, primitives, i);
     }
     g->draw = first;
@@ -58,7 +60,7 @@ static void draw_to_viewports(Geometry *g, const Primitives *primitives) {
 static void rasterize(Geometry *g, Primitives *primitives) {
     g->counters.clipper_invocations += primitives->count;
     g->counters.clipper_primitives += primitives->count;
-    if (g->draw->viewport_count > 1) {
+    if (g->pipeline->linkage.viewport != NO_WORD) {
         draw_to_viewports(g, primitives);
         return;
     }
