@@ -29,6 +29,16 @@ static void convert_rgb10(uint8_t *row, uint32_t width) {
             narrow_10_bits(pixels[x]) << 16 | narrow_10_bits(pixels[x] >> 10) << 8 | narrow_10_bits(pixels[x] >> 20);
 }
 
+/* The extended range puts 0 at 384 and 1 at 894. */
+static uint32_t narrow_biased_bits(uint32_t bits) { return (CLAMP(bits & 1023, 384u, 894u) - 384 + 1) / 2; }
+
+static void convert_biased(uint8_t *row, uint32_t width) {
+    uint32_t *pixels = (void *)row;
+    for (uint32_t x = 0; x < width; x++)
+        pixels[x] = narrow_biased_bits(pixels[x]) << 16 | narrow_biased_bits(pixels[x] >> 10) << 8 |
+                    narrow_biased_bits(pixels[x] >> 20);
+}
+
 static uint8_t srgb_of_half[HALF_ONE + 1];
 
 /* Fills the entries between two that are known. The curve only rises, so most need no evaluation. */
@@ -71,9 +81,13 @@ static void convert_half(uint8_t *row, uint32_t width) {
 }
 
 static RowConverter *const converters[FORMAT_COUNT] = {
-    [FORMAT_B8G8R8A8_UNORM] = keep_row,         [FORMAT_B8G8R8A8_UNORM_SRGB] = keep_row,
-    [FORMAT_R8G8B8A8_UNORM] = convert_rgba8,    [FORMAT_R8G8B8A8_UNORM_SRGB] = convert_rgba8,
-    [FORMAT_R10G10B10A2_UNORM] = convert_rgb10, [FORMAT_R16G16B16A16_FLOAT] = convert_half,
+    [FORMAT_B8G8R8A8_UNORM] = keep_row,
+    [FORMAT_B8G8R8A8_UNORM_SRGB] = keep_row,
+    [FORMAT_R8G8B8A8_UNORM] = convert_rgba8,
+    [FORMAT_R8G8B8A8_UNORM_SRGB] = convert_rgba8,
+    [FORMAT_R10G10B10A2_UNORM] = convert_rgb10,
+    [FORMAT_R16G16B16A16_FLOAT] = convert_half,
+    [FORMAT_R10G10B10_XR_BIAS_A2_UNORM] = convert_biased,
 };
 
 bool picture_format_is_displayable(Format format) { return (unsigned)format < FORMAT_COUNT && converters[format]; }
