@@ -14,6 +14,35 @@ static D3D_FEATURE_LEVEL first_level_of(const FormatInfo *info) {
     }
 }
 
+static bool is_among(DXGI_FORMAT format, const DXGI_FORMAT *list) {
+    while (*list && *list != format) list++;
+    return *list;
+}
+
+/* What the earlier feature levels deny a color format. */
+static uint32_t withheld_usage(Format format, D3D_FEATURE_LEVEL level) {
+    static const DXGI_FORMAT vertices[] = {DXGI_FORMAT_R32G32B32A32_FLOAT,
+                                           DXGI_FORMAT_R32G32B32_FLOAT,
+                                           DXGI_FORMAT_R32G32_FLOAT,
+                                           DXGI_FORMAT_R32_FLOAT,
+                                           DXGI_FORMAT_R16G16B16A16_SNORM,
+                                           DXGI_FORMAT_R16G16B16A16_SINT,
+                                           DXGI_FORMAT_R16G16_SNORM,
+                                           DXGI_FORMAT_R16G16_SINT,
+                                           DXGI_FORMAT_R8G8B8A8_UNORM,
+                                           DXGI_FORMAT_R8G8B8A8_UINT,
+                                           0};
+    const FormatInfo *info = format_info(format);
+    uint32_t withheld = level < D3D_FEATURE_LEVEL_11_0 ? USAGE_UAV : 0;
+    if (level < D3D_FEATURE_LEVEL_10_1 && info->number == NUMBER_SNORM) withheld |= USAGE_BLEND;
+    if (level >= D3D_FEATURE_LEVEL_10_0) return withheld;
+    bool halves =
+        level >= D3D_FEATURE_LEVEL_9_3 && (format == FORMAT_R16G16B16A16_FLOAT || format == FORMAT_R16G16_FLOAT);
+    if (!halves && !is_among((DXGI_FORMAT)format, vertices)) withheld |= USAGE_VERTEX;
+    if (!halves && info->channels[0].bits > 8) withheld |= USAGE_BLEND;
+    return withheld | USAGE_BUFFER_VIEW;
+}
+
 static uint32_t typed_usage(Device11 *device, Format format) {
     const FormatInfo *info = format_info(format);
     if (!format || !info->name || device->level < first_level_of(info)) return 0;
@@ -22,9 +51,7 @@ static uint32_t typed_usage(Device11 *device, Format format) {
     if (info->depth) return usage & (USAGE_TEXTURE | USAGE_DEPTH | USAGE_MULTISAMPLE);
     if (info->family == FORMAT_R24G8_TYPELESS || info->family == FORMAT_R32G8X24_TYPELESS)
         usage &= USAGE_TEXTURE | USAGE_VIEW | USAGE_FILTER | USAGE_MULTISAMPLE;
-    if (device->level < D3D_FEATURE_LEVEL_11_0) usage &= ~(uint32_t)USAGE_UAV;
-    if (device->level < D3D_FEATURE_LEVEL_10_0) usage &= ~(uint32_t)USAGE_BUFFER_VIEW;
-    return usage;
+    return usage & ~withheld_usage(format, device->level);
 }
 
 uint32_t d3d11_format_usage(Device11 *device, DXGI_FORMAT format) {
@@ -37,15 +64,11 @@ uint32_t d3d11_format_usage(Device11 *device, DXGI_FORMAT format) {
     return usage;
 }
 
-static bool is_among(DXGI_FORMAT format, const DXGI_FORMAT *list) {
-    while (*list && *list != format) list++;
-    return *list;
-}
-
 static bool is_displayable(const Device11 *device, DXGI_FORMAT format) {
     static const DXGI_FORMAT always[] = {DXGI_FORMAT_R8G8B8A8_UNORM, DXGI_FORMAT_R8G8B8A8_UNORM_SRGB,
                                          DXGI_FORMAT_B8G8R8A8_UNORM, DXGI_FORMAT_B8G8R8A8_UNORM_SRGB, 0};
-    static const DXGI_FORMAT deep[] = {DXGI_FORMAT_R16G16B16A16_FLOAT, DXGI_FORMAT_R10G10B10A2_UNORM, 0};
+    static const DXGI_FORMAT deep[] = {DXGI_FORMAT_R16G16B16A16_FLOAT, DXGI_FORMAT_R10G10B10A2_UNORM,
+                                       DXGI_FORMAT_R10G10B10_XR_BIAS_A2_UNORM, 0};
     return is_among(format, always) || (device->level >= D3D_FEATURE_LEVEL_10_0 && is_among(format, deep));
 }
 
@@ -179,6 +202,7 @@ static size_t describe_feature(D3D11_FEATURE feature, D3D_FEATURE_LEVEL level, F
         data->options1.MapOnDefaultBuffers = eleven;
         return sizeof data->options1;
     case D3D11_FEATURE_D3D11_OPTIONS2:
+        data->options2.PSSpecifiedStencilRefSupported = eleven;
         data->options2.TypedUAVLoadAdditionalFormats = eleven;
         return sizeof data->options2;
     case D3D11_FEATURE_D3D9_OPTIONS1:
@@ -187,6 +211,7 @@ static size_t describe_feature(D3D11_FEATURE feature, D3D_FEATURE_LEVEL level, F
     case D3D11_FEATURE_GPU_VIRTUAL_ADDRESS_SUPPORT:
         data->addresses = (D3D11_FEATURE_DATA_GPU_VIRTUAL_ADDRESS_SUPPORT){32, 40};
         return sizeof data->addresses;
+    case D3D11_FEATURE_D3D11_OPTIONS3:
     case D3D11_FEATURE_DOUBLES: data->words[0] = (UINT)eleven; return sizeof(BOOL);
     case D3D11_FEATURE_D3D10_X_HARDWARE_OPTIONS: data->words[0] = (UINT)ten; return sizeof(BOOL);
     case D3D11_FEATURE_D3D9_OPTIONS:
@@ -195,7 +220,7 @@ static size_t describe_feature(D3D11_FEATURE feature, D3D_FEATURE_LEVEL level, F
     case D3D11_FEATURE_SHADER_MIN_PRECISION_SUPPORT: return sizeof(D3D11_FEATURE_DATA_SHADER_MIN_PRECISION_SUPPORT);
     case D3D11_FEATURE_ARCHITECTURE_INFO:
     case D3D11_FEATURE_MARKER_SUPPORT:
-    case D3D11_FEATURE_D3D11_OPTIONS3:
+
     case D3D11_FEATURE_D3D11_OPTIONS4:
     case D3D11_FEATURE_D3D11_OPTIONS5:
     case D3D11_FEATURE_SHADER_CACHE: return sizeof(UINT);

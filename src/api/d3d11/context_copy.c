@@ -83,8 +83,8 @@ static bool reinterprets(const FormatInfo *packed, const FormatInfo *plain) {
 static const char *check_pair(const Context *context, const Resource *to, const Resource *from) {
     if (!d3d11_owns(context, to) || !d3d11_owns(context, from)) return "a resource is missing, or is another device's";
     if (to->desc.usage == D3D11_USAGE_IMMUTABLE) return "the destination is immutable";
-    if (to->desc.dimension != from->desc.dimension || to->desc.samples.Count != from->desc.samples.Count)
-        return "the resources differ in their kind or their samples";
+    if (d3d11_is_buffer(to) != d3d11_is_buffer(from) || to->desc.samples.Count != from->desc.samples.Count)
+        return "only one of the resources is a buffer, or their samples differ";
     const FormatInfo *a = format_of(to->implicit), *b = format_of(from->implicit);
     bool reinterpreted = context->device->level >= D3D_FEATURE_LEVEL_10_1 && (reinterprets(a, b) || reinterprets(b, a));
     return a->family == b->family || reinterpreted ? NULL : "the formats cannot be copied to one another";
@@ -125,7 +125,8 @@ static bool same_shape(const Resource *a, const Resource *b) {
         if (!same_extent(implicit_level_blocks(&a->implicit->desc, level),
                          implicit_level_blocks(&b->implicit->desc, level)))
             return false;
-    return a->desc.levels == b->desc.levels && a->desc.layers == b->desc.layers;
+    return a->desc.dimension == b->desc.dimension && a->desc.levels == b->desc.levels &&
+           a->desc.layers == b->desc.layers;
 }
 
 static void run_copy_whole(Context *context, const void *arguments) {
@@ -187,6 +188,11 @@ void STDMETHODCALLTYPE d3d11_resolve(ID3D11DeviceContext4 *self, ID3D11Resource 
                      "it takes a multisampled texture to a default one of the same size and of a format that blends");
 }
 
+static bool is_updatable(const Resource *resource) {
+    if (resource->desc.usage == D3D11_USAGE_STAGING) return !d3d11_is_buffer(resource);
+    return resource->desc.usage == D3D11_USAGE_DEFAULT && resource->desc.samples.Count == 1;
+}
+
 /* A recording needs its own copy of the data. */
 static bool record_image(Context *context, Update *update) {
     DeviceExtent bytes = update->extent;
@@ -205,11 +211,10 @@ void STDMETHODCALLTYPE d3d11_update1(ID3D11DeviceContext4 *self, ID3D11Resource 
     ENTERED Context *context = d3d11_enter(self);
     Resource *to = d3d11_resource(target);
     Update update = {.image = {data, row_pitch, slice_pitch}};
-    if (!data || !d3d11_owns(context, to) || to->desc.usage == D3D11_USAGE_IMMUTABLE ||
-        to->desc.usage == D3D11_USAGE_DYNAMIC || to->desc.samples.Count > 1 ||
+    if (!data || !d3d11_owns(context, to) || !is_updatable(to) ||
         !d3d11_find_subresource(to, subresource, &update.to) || !place_box(&update.to, box, &update.extent)) {
         d3d11_reject(context->device, "UpdateSubresource",
-                     "it takes data for whole blocks within a default or staging resource of one sample");
+                     "it takes data for whole blocks within a default resource of one sample, or a staging texture");
         return;
     }
     d3d11_keep(context, to);

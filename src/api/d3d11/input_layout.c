@@ -25,7 +25,7 @@ static const char *place_elements(Device11 *device, const D3D11_INPUT_ELEMENT_DE
                                   DeviceAttribute *attributes) {
     uint32_t ends[DEVICE_MAX_VERTEX_BUFFERS] = {0}, slots_by_class[2] = {0};
     UINT limit = device->level >= D3D_FEATURE_LEVEL_10_1 ? DEVICE_MAX_VERTEX_BUFFERS : 16;
-    if (count > limit || (count && !elements)) return "there are too many elements, or none where some are counted";
+    if (count > limit || !elements) return "the elements are too many, or NULL";
     for (UINT i = 0; i < count; i++) {
         const D3D11_INPUT_ELEMENT_DESC *element = &elements[i];
         const FormatInfo *format = format_info(element->Format);
@@ -59,8 +59,8 @@ static const char *link_elements(Device11 *device, const D3D11_INPUT_ELEMENT_DES
     if (problem) return problem;
     for (uint32_t i = 0; i < inputs->count; i++) {
         const IrElement *input = &inputs->elements[i];
-        if (input->system_value == IR_SV_VERTEX_ID || input->system_value == IR_SV_INSTANCE_ID ||
-            input->index >= IR_MAX_REGISTERS)
+        if (d3d11_same_semantic(input->semantic, "SV_VertexID") ||
+            d3d11_same_semantic(input->semantic, "SV_InstanceID") || input->index >= IR_MAX_REGISTERS)
             continue;
         UINT element = find_element(elements, count, input->semantic, input->semantic_index);
         if (element == count) return "no element has the semantic of one of the shader's inputs";

@@ -259,6 +259,7 @@ HRESULT d3d11_create_dxgi_texture(DxgiDevice *device, const DxgiTextureDesc *des
                                D3D11_TEXTURE_LAYOUT_UNDEFINED, NULL, &resource);
     if (FAILED(status)) return status;
     resource->srgb_views = desc->srgb_views;
+    resource->dxgi.usage |= desc->usage & DXGI_USAGE_READ_ONLY;
     *result = &resource->dxgi;
     return S_OK;
 }

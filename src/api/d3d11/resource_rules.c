@@ -100,7 +100,10 @@ static const char *check_format(Device11 *device, const ResourceDesc *desc) {
     UINT support = 0;
     d3d11_check_format_support((ID3D11Device5 *)device, desc->format, &support);
     if (!(support & shapes[desc->dimension])) return "this kind of texture cannot have the format";
+    const FormatInfo *format = format_info(desc->format);
     uint32_t usage = d3d11_format_usage(device, desc->format);
+    /* The flags of an output are checked against the whole family: a back buffer's views may have another format. */
+    if (!format->depth) usage |= d3d11_format_usage(device, format->family) & (USAGE_TARGET | USAGE_UAV);
     for (size_t i = 0; i < COUNT_OF(needs); i++)
         if (desc->bind & needs[i].bind && !(usage & needs[i].usage)) return "the format does not allow the bind flags";
     return NULL;

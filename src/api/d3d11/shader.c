@@ -1,5 +1,6 @@
 /* The six kinds of shader object. */
 #include "api/d3d11/objects.h"
+#include "shader/dxbc/container.h"
 
 static void destroy(ComObject *object) {
     Shader *shader = (Shader *)object;
@@ -86,6 +87,11 @@ SHADER_CREATOR(d3d11_create_geometry_shader, STAGE_GEOMETRY, ID3D11GeometryShade
 SHADER_CREATOR(d3d11_create_pixel_shader, STAGE_PIXEL, ID3D11PixelShader)
 SHADER_CREATOR(d3d11_create_compute_shader, STAGE_COMPUTE, ID3D11ComputeShader)
 
+static bool is_only_signatures(DxbcBytes bytes) {
+    DxbcContainer container;
+    return bytes.data && !dxbc_open(bytes, &container) && !dxbc_find(&container, DXBC_CODE_TAGS).bytes.data;
+}
+
 /* The bytecode may be that of the stage before, or only its signature: then the geometry stage passes vertices on. */
 static HRESULT create_streaming(Device11 *device, Arena *arena, DxbcBytes bytes, const StreamDeclaration *declaration,
                                 void *result) {
@@ -96,6 +102,9 @@ static HRESULT create_streaming(Device11 *device, Arena *arena, DxbcBytes bytes,
     if (read == DXBC_OK) {
         outputs = ir->outputs;
         if (ir->stage == STAGE_VERTEX || ir->stage == STAGE_DOMAIN) ir = NULL;
+    } else if (is_only_signatures(bytes)) {
+        ir = NULL;
+        read = dxbc_read_signature(arena, bytes, DXBC_OUTPUTS, &outputs, &error);
     }
     if (read != DXBC_OK) return d3d11_bytecode_status(device, call, read, error);
     if (!declaration->entries && !declaration->entry_count) {

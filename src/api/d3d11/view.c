@@ -185,6 +185,7 @@ static const char *check_view(Device11 *device, const Resource *resource, ViewKi
     *view = (DeviceViewDesc){.usage = kinds[kind].usage, .shape = layout.shape, .levels = 1};
     if (d3d11_device_of(&resource->object) != device) return "the resource is another device's";
     if (!(resource->desc.bind & kinds[kind].bind)) return "the resource lacks the bind flag";
+    if (kind != VIEW_SHADER && resource->dxgi.usage & DXGI_USAGE_READ_ONLY) return "the back buffer is read-only";
     if (!layout.shape) return "the dimension is unknown";
     if (desc->depth_flags & ~(UINT)(D3D11_DSV_READ_ONLY_DEPTH | D3D11_DSV_READ_ONLY_STENCIL))
         return "a flag is unknown";
