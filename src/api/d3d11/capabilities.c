@@ -104,7 +104,7 @@ static UINT support_of_usage(uint32_t usage, D3D_FEATURE_LEVEL level) {
     return support;
 }
 
-static UINT format_support(Device11 *device, DXGI_FORMAT format) {
+UINT d3d11_format_support(Device11 *device, DXGI_FORMAT format) {
     static const DXGI_FORMAT comparable[] = {DXGI_FORMAT_R16_UNORM, DXGI_FORMAT_R24_UNORM_X8_TYPELESS,
                                              DXGI_FORMAT_R32_FLOAT, DXGI_FORMAT_R32_FLOAT_X8X24_TYPELESS, 0};
     const FormatInfo *info = format_info(format);
@@ -116,7 +116,7 @@ static UINT format_support(Device11 *device, DXGI_FORMAT format) {
     if (info->depth || info->family == FORMAT_R24G8_TYPELESS || info->family == FORMAT_R32G8X24_TYPELESS)
         support &= ~(UINT)D3D11_FORMAT_SUPPORT_TEXTURE3D;
     if (format_info(info->family)->number == NUMBER_TYPELESS) support |= D3D11_FORMAT_SUPPORT_CAST_WITHIN_BIT_LAYOUT;
-    if (format == DXGI_FORMAT_R16_UINT || format == DXGI_FORMAT_R32_UINT)
+    if (format == DXGI_FORMAT_R16_UINT || (format == DXGI_FORMAT_R32_UINT && level >= D3D_FEATURE_LEVEL_9_2))
         support |= D3D11_FORMAT_SUPPORT_IA_INDEX_BUFFER;
     if (usage & USAGE_VERTEX && info->number != NUMBER_TYPELESS && info->channels[0].bits == 32 &&
         level >= D3D_FEATURE_LEVEL_10_0)
@@ -145,7 +145,7 @@ static UINT format_support2(Device11 *device, DXGI_FORMAT format) {
 
 HRESULT STDMETHODCALLTYPE d3d11_check_format_support(ID3D11Device5 *self, DXGI_FORMAT format, UINT *support) {
     if (!support) return E_INVALIDARG;
-    *support = format_support(d3d11_device(self), format);
+    *support = d3d11_format_support(d3d11_device(self), format);
     return *support ? S_OK : E_FAIL;
 }
 

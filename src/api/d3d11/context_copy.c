@@ -174,8 +174,7 @@ void STDMETHODCALLTYPE d3d11_resolve(ID3D11DeviceContext4 *self, ID3D11Resource 
     ENTERED Context *context = d3d11_enter(self);
     Resource *to = d3d11_resource(target), *from = d3d11_resource(source);
     Copy copy = {.resolve = (Format)format};
-    UINT support = 0;
-    d3d11_check_format_support((ID3D11Device5 *)context->device, format, &support);
+    UINT support = d3d11_format_support(context->device, format);
     if (d3d11_owns(context, to) && d3d11_owns(context, from) && support & D3D11_FORMAT_SUPPORT_MULTISAMPLE_RESOLVE &&
         resolves_as(to, format) && resolves_as(from, format) && to->desc.dimension == from->desc.dimension &&
         to->desc.usage == D3D11_USAGE_DEFAULT && to->desc.samples.Count == 1 && from->desc.samples.Count > 1 &&
@@ -230,8 +229,7 @@ void STDMETHODCALLTYPE d3d11_generate_mips(ID3D11DeviceContext4 *self, ID3D11Sha
     ENTERED Context *context = d3d11_enter(self);
     if (!d3d11_owns(context, shader_view)) return;
     View *view = (View *)shader_view;
-    UINT support = 0;
-    d3d11_check_format_support((ID3D11Device5 *)context->device, view->desc.format, &support);
+    UINT support = d3d11_format_support(context->device, view->desc.format);
     if (!(view->resource->desc.misc & D3D11_RESOURCE_MISC_GENERATE_MIPS) ||
         !(support & D3D11_FORMAT_SUPPORT_MIP_AUTOGEN)) {
         d3d11_reject(context->device, "GenerateMips", "the texture's flags or the view's format do not allow it");

@@ -1,6 +1,8 @@
 /* The slots of the input assembler and the rasterizer, the output merger's states, and the predicate. */
 #include "api/d3d11/context.h"
 
+#include <math.h>
+
 _Static_assert(sizeof(ImplicitViewport) == sizeof(D3D11_VIEWPORT) && sizeof(DeviceRect) == sizeof(D3D11_RECT),
                "viewports and rectangles are copied as they are");
 
@@ -97,18 +99,26 @@ static bool is_viewport(const D3D11_VIEWPORT *viewport) {
            viewport->MinDepth >= 0 && viewport->MinDepth <= 1 && viewport->MaxDepth >= 0 && viewport->MaxDepth <= 1;
 }
 
+static D3D11_VIEWPORT whole_pixels(D3D11_VIEWPORT v) {
+    return (D3D11_VIEWPORT){truncf(v.TopLeftX), truncf(v.TopLeftY), truncf(v.Width),
+                            truncf(v.Height),   v.MinDepth,         v.MaxDepth};
+}
+
 void STDMETHODCALLTYPE d3d11_set_viewports(ID3D11DeviceContext4 *self, UINT count, const D3D11_VIEWPORT *viewports) {
     ENTERED Context *context = d3d11_enter(self);
     ImplicitState *slots = &context->bindings->slots;
     if (count > DEVICE_MAX_VIEWPORTS || (count && !viewports)) return;
-    for (UINT i = 0; i < count; i++)
+    D3D11_VIEWPORT rounded[DEVICE_MAX_VIEWPORTS];
+    for (UINT i = 0; i < count; i++) {
         if (!is_viewport(&viewports[i])) {
             d3d11_reject(context->device, "RSSetViewports", "a viewport or its depth range is out of bounds");
             return;
         }
+        rounded[i] = context->device->level < D3D_FEATURE_LEVEL_11_0 ? whole_pixels(viewports[i]) : viewports[i];
+    }
     /* With no target bound, the viewports give the size of the area that is drawn to. */
     d3d11_set_values(context, &slots->viewport_count, &count, sizeof count, DIRTY_DYNAMIC | DIRTY_TARGETS);
-    d3d11_set_values(context, slots->viewports, viewports, count * sizeof *viewports, DIRTY_DYNAMIC | DIRTY_TARGETS);
+    d3d11_set_values(context, slots->viewports, rounded, count * sizeof *viewports, DIRTY_DYNAMIC | DIRTY_TARGETS);
 }
 
 static void get_array(UINT *room, void *result, uint32_t count, const void *items, size_t size) {

@@ -55,6 +55,7 @@ HRESULT d3d11_deliver(void *child, void *implicit, void *result);
 
 /* USAGE_ bits. For a typeless format, what any format of its family can do. */
 uint32_t d3d11_format_usage(Device11 *device, DXGI_FORMAT format);
+UINT d3d11_format_support(Device11 *device, DXGI_FORMAT format); /* D3D11_FORMAT_SUPPORT bits */
 UINT d3d11_quality_levels(Device11 *device, DXGI_FORMAT format, UINT samples);
 
 /* The methods that device.c does not implement itself. */

@@ -254,12 +254,16 @@ HRESULT d3d11_create_dxgi_texture(DxgiDevice *device, const DxgiTextureDesc *des
         texture.CPUAccessFlags =
             D3D11_CPU_ACCESS_WRITE | (access == DXGI_CPU_ACCESS_DYNAMIC ? 0 : D3D11_CPU_ACCESS_READ);
     }
+    ID3D11Device5 *owner = (ID3D11Device5 *)CONTAINER_OF(device, Device11, dxgi);
+    if (desc->srgb_views &&
+        !(d3d11_format_support(d3d11_device(owner), surface->Format) & D3D11_FORMAT_SUPPORT_DISPLAY))
+        return d3d11_reject(d3d11_device(owner), "Creating a swap chain",
+                            "the feature level cannot display the format");
     Resource *resource = NULL;
-    HRESULT status = create_2d((ID3D11Device5 *)CONTAINER_OF(device, Device11, dxgi), &texture,
-                               D3D11_TEXTURE_LAYOUT_UNDEFINED, NULL, &resource);
+    HRESULT status = create_2d(owner, &texture, D3D11_TEXTURE_LAYOUT_UNDEFINED, NULL, &resource);
     if (FAILED(status)) return status;
     resource->srgb_views = desc->srgb_views;
-    resource->dxgi.usage |= desc->usage & DXGI_USAGE_READ_ONLY;
+
     *result = &resource->dxgi;
     return S_OK;
 }

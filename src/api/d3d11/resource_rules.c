@@ -97,8 +97,7 @@ static const char *check_format(Device11 *device, const ResourceDesc *desc) {
     static const UINT shapes[] = {[D3D11_RESOURCE_DIMENSION_TEXTURE1D] = D3D11_FORMAT_SUPPORT_TEXTURE1D,
                                   [D3D11_RESOURCE_DIMENSION_TEXTURE2D] = D3D11_FORMAT_SUPPORT_TEXTURE2D,
                                   [D3D11_RESOURCE_DIMENSION_TEXTURE3D] = D3D11_FORMAT_SUPPORT_TEXTURE3D};
-    UINT support = 0;
-    d3d11_check_format_support((ID3D11Device5 *)device, desc->format, &support);
+    UINT support = d3d11_format_support(device, desc->format);
     if (!(support & shapes[desc->dimension])) return "this kind of texture cannot have the format";
     const FormatInfo *format = format_info(desc->format);
     uint32_t usage = d3d11_format_usage(device, desc->format);
