@@ -24,6 +24,7 @@ typedef struct {
     uint32_t sample_count;        /* that one invocation deals with */
     IrValue covered[MAX_SAMPLES]; /* of those, the ones that are still to be written */
     IrValue colors[DEVICE_MAX_TARGETS][4], system_outputs[IR_SV_COUNT]; /* variables; 0 for an output never made */
+    bool computed[DEVICE_MAX_TARGETS][4]; /* the color may be the result of float arithmetic */
 } PixelBuilder;
 
 #define ARGUMENT_POINTER(p, field) ir_load_pointer((p)->b, (p)->arguments, offsetof(PixelArguments, field))

@@ -49,9 +49,18 @@ typedef struct {
     IrValue kept; /* a variable: false once the pixel is discarded */
 } Lowering;
 
+/* Whether the value's bits were copied or put together, and not computed as a float. */
+static bool is_bit_pattern(const IrBuilder *b, IrValue value) {
+    const IrInst *inst = ir_inst(b, value);
+    if (inst->op == IR_COMPONENT) return ir_inst(b, inst->args[0])->op == IR_LOAD;
+    return inst->op == IR_CONST || inst->op == IR_BFI || (inst->op >= IR_IADD && inst->op <= IR_ISHR);
+}
+
 static void set_output(PixelBuilder *p, IrIo io, IrValue value) {
     if (io.file != IR_FILE_SYSTEM) {
-        if (io.index < DEVICE_MAX_TARGETS) ir_set(p->b, p->colors[io.index][io.component], value);
+        if (io.index >= DEVICE_MAX_TARGETS) return;
+        ir_set(p->b, p->colors[io.index][io.component], value);
+        p->computed[io.index][io.component] |= !is_bit_pattern(p->b, value);
         return;
     }
     bool depth = io.index == IR_SV_DEPTH_GREATER_EQUAL || io.index == IR_SV_DEPTH_LESS_EQUAL;

@@ -199,7 +199,10 @@ static void write_sample(const PixelBuilder *p, size_t index, uint32_t sample, B
     for (unsigned i = 0; i < 4; i++)
         colors[i] = blends(target) ? blend_channel(b, in, i == 3 ? target->alpha : target->color, i) : in->source[i];
     format_pack(b, target->format, colors, words);
+    /* Programs pack data in float targets, so only a NaN that was computed is made canonical. */
+    bool copies = !blends(target) && format_info(target->format)->channels[0].bits == 32;
     for (uint32_t i = 0; i < texel.words; i++) {
+        if (copies && !p->computed[index][i]) words[i] = colors[i];
         if (target->logic) words[i] = apply_logic(b, target->logic_table, words[i], old[i]);
         if (written_bits(target, i))
             texel_store(texel, i, merge_bits(b, old[i], words[i], written_bits(target, i)), p->covered[sample]);
