@@ -99,7 +99,7 @@ static void run_task(Worker *worker, void *context, uint32_t task) {
         argument.threads = MIN(dispatch->batch, dispatch->groups[0] - argument.group[0]) * dispatch->group_threads;
         /* Zeros, so that what a group finds there does not depend on which thread runs it. */
         if (argument.shared) memset(argument.shared, 0, shared_size);
-        worker_run(worker, dispatch->routine, &argument, argument.threads);
+        worker_run_group(worker, dispatch->routine, &argument, argument.threads);
     }
 }
 

@@ -53,21 +53,30 @@ static const uint16_t *linear_light(void) {
     return result;
 }
 
+PairedLayout derived_paired_layout(Format format) {
+    const FormatInfo *info = format_info(format);
+    EntryKind kind = info->bytes == 4 && format_has_byte_colors(info) ? ENTRY_HALVES : ENTRY_TEXELS;
+    if (info->number == NUMBER_SRGB) kind = ENTRY_LINEAR;
+    uint32_t size = kind == ENTRY_LINEAR ? 16 : 2u * info->bytes;
+    return (PairedLayout){kind, size, PAIRED_STRIP_BYTES / size, PAIRED_STRIP_BYTES + size};
+}
+
 /* Each layer holds all its levels, so that one pitch leads from any level of a layer to the same of the next. */
 static bool allocate_paired(DerivedCopy *copy) {
     const DeviceTextureDesc *desc = &copy->texture->base.desc;
+    PairedLayout layout = derived_paired_layout(copy->format);
     size_t offsets[CPU_MAX_LEVELS], layer_pitch = 0;
     for (uint32_t i = 0; i < desc->levels; i++) {
         CpuLevel *level = &copy->levels[i];
         *level = (CpuLevel){.width = MAX(desc->width >> i, 1), .height = MAX(desc->height >> i, 1)};
-        level->row_pitch = (size_t)(level->width + 2) * derived_entry_size(copy->format);
+        level->row_pitch = layout.strip_pitch;
+        level->sample_pitch = level->row_pitch * (level->height + 1);
         offsets[i] = layer_pitch;
-        layer_pitch += level->row_pitch * (level->height + 1);
+        layer_pitch += level->sample_pitch * (level->width / layout.strip_width + 1);
     }
     size_t size = layer_pitch * desc->layers;
-    if (copy->levels->row_pitch > INT16_MAX || size > MOST_PAIRED_SIZE) return false;
-    if (atomic_load(&paired_bytes) + size > PAIRED_BUDGET) return false;
-    if (format_info(copy->format)->number == NUMBER_SRGB && !linear_light()) return false;
+    if (size > MOST_PAIRED_SIZE || atomic_load(&paired_bytes) + size > PAIRED_BUDGET) return false;
+    if (layout.kind == ENTRY_LINEAR && !linear_light()) return false;
     uint8_t *memory = storage_allocate(&copy->storage, size);
     if (!memory) return false;
     atomic_fetch_add(&paired_bytes, copy->storage.size);
@@ -113,7 +122,7 @@ DerivedCopy *derived_decoded(CpuTexture *texture, Format format) {
 
 DerivedCopy *derived_paired(CpuTexture *texture, Format format, const DerivedCopy *decoded) {
     const FormatInfo *info = format_info(format_decoded(format));
-    if (info->bytes != 4 || !format_has_byte_colors(info)) return NULL;
+    if (info->bytes > 8 || format_is_integer(info)) return NULL;
     return find_copy(texture, decoded ? decoded->levels : texture->levels, format_decoded(format), true);
 }
 
@@ -131,6 +140,8 @@ typedef struct {
     const CpuLevel *from, *to;
     Format format;
     uint32_t first_row, rows, first_slice;
+    PairedLayout layout;
+    size_t texel_size;
     const uint16_t *linear;
 } Update;
 
@@ -145,42 +156,70 @@ static void decode_rows(Worker *worker, const void *context, uint32_t first, uin
     }
 }
 
-/* It may read up to three texels past the rows, and writes nothing past the last entry. */
-static void pair_unorm(uint8_t *to, const uint8_t *upper, const uint8_t *lower, size_t count) {
-    typedef uint16_t Halves __attribute__((vector_size(16)));
-    for (size_t i = 0; i < count; i += 4) {
-        Halves a, b;
-        memcpy(&a, upper + 4 * i, sizeof a);
-        memcpy(&b, lower + 4 * i, sizeof b);
-        Halves entries[2] = {__builtin_shufflevector(a, b, 0, 8, 1, 9, 2, 10, 3, 11),
-                             __builtin_shufflevector(a, b, 4, 12, 5, 13, 6, 14, 7, 15)};
-        if (i + 4 <= count)
-            memcpy(to + 8 * i, entries, sizeof entries);
-        else
-            memcpy(to + 8 * i, entries, 8 * (count - i));
+ALWAYS_INLINE void pair_texels(uint8_t *to, const uint8_t *upper, const uint8_t *lower, size_t size) {
+    for (size_t i = 0; i <= PAIRED_STRIP_BYTES / 2; i += size) {
+        memcpy(to + 2 * i, upper + i, size);
+        memcpy(to + 2 * i + size, lower + i, size);
     }
 }
 
-static void pair_srgb(uint8_t *to, const uint8_t *upper, const uint8_t *lower, size_t count, const uint16_t *linear) {
-    for (size_t i = 0; i < count; i++, upper += 4, lower += 4) {
-        uint32_t entry[4] = {[3] = (upper[3] | (uint32_t)lower[3] << 16) * (LINEAR_ONE / 255)};
-        for (size_t k = 0; k < 3; k++) entry[k] = linear[upper[k]] | (uint32_t)linear[lower[k]] << 16;
-        memcpy(to + sizeof entry * i, entry, sizeof entry);
+static void pair_halves(uint8_t *to, const uint8_t *upper, const uint8_t *lower) {
+    typedef uint16_t Halves __attribute__((vector_size(16)));
+    const size_t starts[] = {0, 16, 32, 48, PAIRED_STRIP_BYTES / 2 + 4 - sizeof(Halves)};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        Halves a, b;
+        memcpy(&a, upper + starts[i], sizeof a);
+        memcpy(&b, lower + starts[i], sizeof b);
+        Halves entries[2] = {__builtin_shufflevector(a, b, 0, 8, 1, 9, 2, 10, 3, 11),
+                             __builtin_shufflevector(a, b, 4, 12, 5, 13, 6, 14, 7, 15)};
+        memcpy(to + 2 * starts[i], entries, sizeof entries);
     }
+}
+
+static void pair_linear(uint8_t *to, const uint8_t *upper, const uint8_t *lower, const uint16_t *linear) {
+    for (size_t at = 0; at <= PAIRED_STRIP_BYTES; at += 16, upper += 4, lower += 4) {
+        uint32_t entry[4] = {linear[upper[0]] | (uint32_t)linear[lower[0]] << 16,
+                             linear[upper[1]] | (uint32_t)linear[lower[1]] << 16,
+                             linear[upper[2]] | (uint32_t)linear[lower[2]] << 16,
+                             (upper[3] | (uint32_t)lower[3] << 16) * (LINEAR_ONE / 255)};
+        memcpy(to + at, entry, sizeof entry);
+    }
+}
+
+static void pair_strip(const Update *update, uint8_t *to, const uint8_t *upper, const uint8_t *lower) {
+    if (update->layout.kind == ENTRY_HALVES)
+        pair_halves(to, upper, lower);
+    else if (update->layout.kind == ENTRY_LINEAR)
+        pair_linear(to, upper, lower, update->linear);
+    else
+        switch (update->layout.size / 2) {
+        case 1: pair_texels(to, upper, lower, 1); break;
+        case 2: pair_texels(to, upper, lower, 2); break;
+        case 4: pair_texels(to, upper, lower, 4); break;
+        default: pair_texels(to, upper, lower, 8);
+        }
+}
+
+/* The texels of the strip's row that starts at entry `first`: where they lie, or in `spare` if they wrap. */
+static const uint8_t *strip_texels(const Update *update, const uint8_t *row, size_t first, uint8_t *spare) {
+    size_t width = update->to->width, size = update->texel_size, count = update->layout.strip_width + 1;
+    if (first && first - 1 + count <= width) return row + (first - 1) * size;
+    for (size_t done = 0, at = (first ? first : width) - 1, run; done < count; done += run, at = 0) {
+        run = MIN(count - done, width - at);
+        memcpy(spare + done * size, row + at * size, run * size);
+    }
+    return spare;
 }
 
 static void pair_row(const Update *update, uint32_t slice, uint32_t row) {
-    size_t width = update->to->width, entry = derived_entry_size(update->format);
     uint32_t height = update->to->height;
-    uint8_t *to = cpu_level_row(update->to, slice, row);
+    uint8_t *to = cpu_level_row(update->to, slice, row), spare[2][PAIRED_STRIP_BYTES];
     const uint8_t *upper = cpu_level_row(update->from, slice, row ? row - 1 : height - 1);
     const uint8_t *lower = cpu_level_row(update->from, slice, row < height ? row : 0);
-    if (update->linear)
-        pair_srgb(to + entry, upper, lower, width, update->linear);
-    else
-        pair_unorm(to + entry, upper, lower, width);
-    memcpy(to, to + width * entry, entry);
-    memcpy(to + (width + 1) * entry, to + entry, entry);
+    for (size_t first = 0; first <= update->to->width;
+         first += update->layout.strip_width, to += update->to->sample_pitch)
+        pair_strip(update, to, strip_texels(update, upper, first, spare[0]),
+                   strip_texels(update, lower, first, spare[1]));
 }
 
 /* The first and the last row of entries are alike, and are made together. */
@@ -208,10 +247,13 @@ static void update_level(Worker *director, const DerivedCopy *copy, uint32_t lev
         update.first_row *= block_height;
         update.rows =
             MIN(MIN(region.end_row * block_height, update.to->height) + 1 - update.first_row, update.to->height);
-        if (format_info(copy->format)->number == NUMBER_SRGB) update.linear = linear_light();
+        update.layout = derived_paired_layout(copy->format);
+        update.texel_size = format_info(copy->format)->bytes;
+        if (update.layout.kind == ENTRY_LINEAR) update.linear = linear_light();
     }
     storage_for_rows(director, update.rows * (region.end_slice - region.first_slice),
-                     update.to->row_pitch * (copy->paired ? 1 : 16), copy->paired ? pair_rows : decode_rows, &update);
+                     (size_t)update.to->width * (copy->paired ? 16 : 256), copy->paired ? pair_rows : decode_rows,
+                     &update);
 }
 
 void derived_update(Worker *director, DerivedCopy *copy) {

@@ -4,12 +4,27 @@
  * A decoded copy has the plain texels of a block format, laid out as a texture's are.
  *
  * A paired copy lets a bilinear filter load its four texels at once. Entry (i, j) holds texel (i - 1, j - 1) and the
- * one below it, wrapped, for i up to width + 1 and j up to height. An entry of UNORM texels interleaves their 16-bit
- * halves. One of sRGB texels has a word for each byte, with both texels in linear light, out of LINEAR_ONE. */
+ * one below it, wrapped, for i up to width + 1 and j up to height. Entries lie in narrow upright strips, so that those
+ * near each other in any direction are near in memory; a strip ends with the first column of the next. */
 #ifndef WEFT_CPU_DERIVED_H
 #define WEFT_CPU_DERIVED_H
 
 #include "cpu/storage.h"
+
+enum { PAIRED_STRIP_BYTES = 128 }; /* in a row of a strip, before the repeated column */
+
+typedef enum {
+    ENTRY_TEXELS, /* the upper, then the lower */
+    ENTRY_HALVES, /* four bytes of UNORM each, with their 16-bit halves interleaved */
+    ENTRY_LINEAR, /* from sRGB: a word for each byte, with both texels in linear light, out of LINEAR_ONE */
+} EntryKind;
+
+typedef struct {
+    EntryKind kind;
+    uint32_t size, strip_width, strip_pitch;
+} PairedLayout;
+
+PairedLayout derived_paired_layout(Format format);
 
 /* Rows count the texture's blocks, and slices are layers or those of a volume. */
 typedef struct {
@@ -23,7 +38,7 @@ struct DerivedCopy {
     Format format; /* of the source */
     bool paired, stale;
     StaleRegion stale_regions[CPU_MAX_LEVELS];
-    CpuLevel levels[CPU_MAX_LEVELS];
+    CpuLevel levels[CPU_MAX_LEVELS]; /* if paired, sample_pitch leads from one strip to the next */
     Storage storage;
 };
 
@@ -31,7 +46,6 @@ struct DerivedCopy {
 DerivedCopy *derived_decoded(CpuTexture *texture, Format format);
 /* NULL too if the format or the size does not suit, or if all paired copies together would pass their budget. */
 DerivedCopy *derived_paired(CpuTexture *texture, Format format, const DerivedCopy *decoded);
-static inline uint32_t derived_entry_size(Format format) { return format_info(format)->number == NUMBER_SRGB ? 16 : 8; }
 
 void derived_update(Worker *director, DerivedCopy *copy);
 void derived_free_all(CpuTexture *texture);

@@ -22,6 +22,8 @@ DeviceCounters *worker_counters(Worker *worker); /* its own share of the queue's
 void *worker_scratch(Worker *worker, size_t size);
 /* Runs a routine, with a frame for it. */
 void worker_run(Worker *worker, const JitRoutine *routine, const void *argument, uint32_t count);
+/* The same for one that may have thread barriers, with a frame for each step. */
+void worker_run_group(Worker *worker, const JitRoutine *routine, const void *argument, uint32_t count);
 
 /* A set of routines, each found by a key of any bytes. A zeroed one is empty. */
 typedef struct {

@@ -9,7 +9,7 @@
 enum { SOURCE, SAMPLER, TARGET, BINDING_COUNT };
 
 typedef struct {
-    char name[8];
+
     uint32_t shape, keys[BINDING_COUNT];
 } MipKey;
 
@@ -79,8 +79,7 @@ void mips_generate(Worker *director, const DeviceViewDesc *desc) {
         MipJob job = {.argument = {{[SOURCE] = source.base.descriptor, [TARGET] = target.base.descriptor},
                                    .size = {(float)level->width, (float)level->height, (float)level->depth}},
                       .level = level};
-        MipKey key = {
-            "mips", to->shape, {[SOURCE] = source.base.descriptor.detail, [TARGET] = target.base.descriptor.detail}};
+        MipKey key = {to->shape, {[SOURCE] = source.base.descriptor.detail, [TARGET] = target.base.descriptor.detail}};
         RoutineRequest request = {&key, sizeof key, build_row, &key, .name = "mips"};
         job.routine = routine_cache_get(cpu_device_routines(worker_device(director)), director, &request);
         if (!job.routine) return;

@@ -26,7 +26,7 @@ ALWAYS_INLINE void average_bytes(uint32_t samples, uint8_t *to, const uint8_t *f
 }
 
 typedef struct {
-    char name[8];
+
     uint32_t format, samples;
 } ResolveKey;
 
@@ -80,7 +80,7 @@ void transfer_resolve_texels(Worker *worker, Format format, uint32_t samples, ui
         default: average_bytes(8, to, from, sample_pitch, size);
         }
     } else {
-        ResolveKey key = {"resolve", format, samples};
+        ResolveKey key = {format, samples};
         RoutineRequest request = {&key, sizeof key, build_resolve, &key, .name = "resolve"};
         const JitRoutine *routine = routine_cache_get(cpu_device_routines(worker_device(worker)), worker, &request);
         if (routine)

@@ -26,16 +26,18 @@ static void describe_level(CpuView *view, uint32_t index, const CpuLevel *images
     if (!view->paired) return;
     const CpuLevel *paired = &view->paired->levels[level];
     record->paired = record->plain;
-    record->paired.row_pitch = (uint32_t)paired->row_pitch << 16 | derived_entry_size(view->paired->format);
+    record->paired.row_pitch = (uint32_t)(paired->sample_pitch - PAIRED_STRIP_BYTES);
     record->paired.offset =
         (uint32_t)((size_t)(paired->data - view->paired->levels->data) + desc->first_layer * paired->slice_pitch);
 }
 
-/* A target with one level is likely to be drawn anew for every time that it is read. */
+/* A target or a large picture with one level is likely to be new each time that it is read, and read texel for texel.
+ */
 static bool is_worth_pairing(const DeviceViewDesc *desc) {
-    uint32_t usage = desc->texture->desc.usage;
-    if (desc->shape != IR_SHAPE_2D && desc->shape != IR_SHAPE_2D_ARRAY) return false;
-    return !(usage & USAGE_UAV) && (!(usage & USAGE_TARGET) || desc->levels > 1);
+    const DeviceTextureDesc *texture = &desc->texture->desc;
+    if ((desc->shape != IR_SHAPE_2D && desc->shape != IR_SHAPE_2D_ARRAY) || (texture->usage & USAGE_UAV)) return false;
+    if (desc->levels > 1) return true;
+    return !(texture->usage & (USAGE_TARGET | USAGE_DEPTH)) && texture->width * texture->height <= 1024 * 1024;
 }
 
 bool cpu_view_init(CpuView *view, const DeviceViewDesc *desc) {

@@ -27,6 +27,11 @@ void worker_run(Worker *worker, const JitRoutine *routine, const void *argument,
     if (frame) routine->run(routine, argument, count, frame);
 }
 
+void worker_run_group(Worker *worker, const JitRoutine *routine, const void *argument, uint32_t count) {
+    void *frames = scratch_reserve(worker, &worker->frame, routine->frame_size * divide_up(count, routine->lanes));
+    if (frames) routine->run(routine, argument, count, frames);
+}
+
 void cpu_parallel(Worker *director, uint32_t count, CpuTask *task, void *context) {
     Pool *pool = &director->device->pool;
     pool_offer(pool, director, task, context, 0, count);

@@ -115,22 +115,6 @@ static Color weigh_columns(const Filter *f, Color left, Color right, const Taps 
     return blend(f, weigh_column(b, left, ir_sub16(b, rows, rightward)), weigh_column(b, right, rightward), 0);
 }
 
-static Color filter_paired(const Filter *f, const Level *level, const Taps taps[2], IrValue weight) {
-    IrBuilder *b = f->b;
-    IrValue record = f->s->view->address, plane = level->offset, words[8];
-    if (f->s->layer)
-        plane = ir_iadd(b, plane,
-                        ir_imul(b, f->s->layer, ir_load_word(b, record, offsetof(ViewRecord, paired_layer_pitch))));
-    IrValue cells = ir_ior(b, taps[0].cell, ir_byte_shuffle(b, taps[1].position, 0x02018080));
-    IrValue offset = ir_iadd(b, plane, ir_dot16(b, cells, level->row_pitch));
-    IrValue entries = ir_load_pointer(b, record, offsetof(ViewRecord, paired));
-    uint32_t entry_size = derived_entry_size(f->s->format);
-    for (uint32_t at = 0; at < 2 * entry_size; at += 16)
-        load_words(b, ir_pointer_add(b, entries, ir_word(b, at)), offset, 16, 0, &words[at / 4]);
-    return weigh_columns(f, column_of_entry(f, words), column_of_entry(f, &words[entry_size / 4]), taps, weight);
-}
-
-/* The weights are whole numbers, so these sums are exact. */
 static Color filter_comparisons(const Filter *f, const Footprint *texels, const Taps taps[2]) {
     IrBuilder *b = f->b;
     IrValue right = fraction_of(b, taps[0].position), left = ir_fsub(b, ir_float(b, 1), right), rows[2];
@@ -149,6 +133,17 @@ static Color filter_footprint(const Filter *f, const Footprint *texels, const Ta
     for (unsigned y = 0; y < 2; y++)
         rows[y] = blend(f, color_of(f->s, texels->at[y][0]), color_of(f->s, texels->at[y][1]), taps[0].position);
     return blend(f, rows[0], rows[1], taps[1].position);
+}
+
+static Color filter_paired(const Filter *f, const Level *level, const Taps taps[2], IrValue weight) {
+    PairedLayout layout = derived_paired_layout(f->s->format);
+    IrValue words[8];
+    footprint_load_entries(f->s, level, taps, words);
+    if (layout.kind != ENTRY_TEXELS)
+        return weigh_columns(f, column_of_entry(f, words), column_of_entry(f, &words[layout.size / 4]), taps, weight);
+    Footprint texels;
+    for (unsigned i = 0; i < 4; i++) texels.at[i % 2][i / 2] = footprint_nth_texel(f->s, words, i);
+    return filter_footprint(f, &texels, taps, weight);
 }
 
 typedef struct {
@@ -227,19 +222,21 @@ static Color filter_levels(const Filter *f, IrValue lod) {
     return color_get(b, result);
 }
 
+/* At a clamped edge the copy has the opposite texel, with no weight: harmless unless it can be infinite. */
 static bool can_use_pairs(const Sampling *s) {
+    bool finite = format_info(s->format)->number != NUMBER_FLOAT;
     for (unsigned axis = 0; axis < 2; axis++) {
         DeviceAddress mode = s->key.address >> 3 * axis & 7;
-        if (mode != ADDRESS_WRAP && mode != ADDRESS_CLAMP) return false;
+        if (mode != ADDRESS_WRAP && !(mode == ADDRESS_CLAMP && finite)) return false;
     }
-    return view_key(s->view).paired && s->shape.dimensions == 2 && !s->shape.cube;
+    return view_key(s->view).paired && s->shape.dimensions == 2 && !s->shape.cube && !s->reference;
 }
 
 void filter_sample(const Sampling *s, IrValue lod, bool linear, IrValue values[4]) {
     IrBuilder *b = s->b;
     Filter f = {s, b, format_info(s->format), .linear = linear};
     f.integer = linear && !s->reference && format_has_byte_colors(f.info);
-    f.paired = f.integer && can_use_pairs(s);
+    f.paired = linear && can_use_pairs(s);
     Color color = filter_levels(&f, lod);
     float unit = 1.0f / ((f.info->number == NUMBER_SRGB ? LINEAR_ONE : 255.0f) * WHOLE_WEIGHT);
     for (unsigned i = 0; i < 4; i++) {

@@ -1,6 +1,7 @@
 /* From coordinates to texels within one level: address modes, borders and the loads (spec 7.18.5 to 7.18.9). Whatever
  * the coordinates, NaN too, every index ends up within the level. */
 #include "cpu/access/sampling.h"
+#include "cpu/derived.h"
 #include "format/convert.h"
 
 /* Adding this to a small positive float rounds it, and leaves the integer in the low three bytes. */
@@ -105,16 +106,16 @@ Texel footprint_texel(const Sampling *s, const Level *level, const Taps *taps, u
     return with_border(s, footprint_load_at(s, tap_offset(s, level, taps, which)), taps, which);
 }
 
-/* One load for two texels side by side. format_unpack ignores the second's bits in the first's word. */
+/* format_unpack ignores the bits of later texels in the same word. */
+Texel footprint_nth_texel(const Sampling *s, const IrValue *words, unsigned n) {
+    unsigned size = format_info(s->format)->bytes, at = n * size;
+    return (Texel){{ir_ushr(s->b, words[at / 4], ir_word(s->b, at % 4 * 8)), size > 4 ? words[at / 4 + 1] : 0}};
+}
+
 static void load_two(const Sampling *s, IrValue pointer, IrValue offset, Texel row[2]) {
-    unsigned size = format_info(s->format)->bytes;
     IrValue words[4];
-    load_words(s->b, pointer, offset, 2 * size, 0, words);
-    if (size == 8)
-        row[0] = (Texel){{words[0], words[1]}}, row[1] = (Texel){{words[2], words[3]}};
-    else
-        row[0] = (Texel){{words[0]}},
-        row[1] = (Texel){{size == 4 ? words[1] : ir_ushr(s->b, words[0], ir_word(s->b, 8 * size))}};
+    load_words(s->b, pointer, offset, 2u * format_info(s->format)->bytes, 0, words);
+    for (unsigned x = 0; x < 2; x++) row[x] = footprint_nth_texel(s, words, x);
 }
 
 Footprint footprint_load(const Sampling *s, const Level *level, const Taps *taps, unsigned slice_tap) {
@@ -134,4 +135,20 @@ Footprint footprint_load(const Sampling *s, const Level *level, const Taps *taps
             row[x] = by_twos ? with_border(s, row[x], taps, which | x) : footprint_texel(s, level, taps, which | x);
     }
     return footprint;
+}
+
+void footprint_load_entries(const Sampling *s, const Level *level, const Taps taps[2], IrValue words[8]) {
+    IrBuilder *b = s->b;
+    PairedLayout layout = derived_paired_layout(s->format);
+    IrValue record = s->view->address, plane = level->offset;
+    if (s->layer)
+        plane =
+            ir_iadd(b, plane, ir_imul(b, s->layer, ir_load_word(b, record, offsetof(ViewRecord, paired_layer_pitch))));
+    IrValue cells = ir_ior(b, taps[0].cell, ir_byte_shuffle(b, taps[1].position, 0x02018080));
+    IrValue within = ir_dot16(b, cells, ir_word(b, layout.strip_pitch << 16 | layout.size));
+    IrValue strips = ir_imul(b, ir_udiv(b, taps[0].cell, ir_word(b, layout.strip_width)), level->row_pitch);
+    IrValue offset = ir_iadd(b, ir_iadd(b, plane, strips), within);
+    IrValue entries = ir_load_pointer(b, record, offsetof(ViewRecord, paired));
+    for (uint32_t at = 0; at < 2 * layout.size; at += 16)
+        load_words(b, ir_pointer_add(b, entries, ir_word(b, at)), offset, MIN(2 * layout.size, 16), 0, &words[at / 4]);
 }

@@ -41,7 +41,7 @@ typedef struct {
 
 typedef struct {
     LevelPlace plain;
-    LevelPlace paired;             /* its row_pitch holds the size of an entry, and the pitch in the high half */
+    LevelPlace paired; /* its row_pitch is how much further on than the end of a strip's row the next strip's is */
     uint32_t size[3], slice_pitch; /* the third size is the layers of an array */
     uint32_t unused[4];
 } LevelRecord;

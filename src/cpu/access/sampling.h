@@ -48,6 +48,10 @@ Taps footprint_taps(const Sampling *s, const Level *level, unsigned axis, TapKin
 Texel footprint_texel(const Sampling *s, const Level *level, const Taps *taps, unsigned which);
 /* The four texels around the first two `taps`; of a volume, in the slice of that tap of the third. */
 Footprint footprint_load(const Sampling *s, const Level *level, const Taps *taps, unsigned slice_tap);
+/* The two entries of the paired copy that hold the same four. The taps wrap or clamp. */
+void footprint_load_entries(const Sampling *s, const Level *level, const Taps taps[2], IrValue words[8]);
+/* Of texels of up to eight bytes that lie one after another in `words`. */
+Texel footprint_nth_texel(const Sampling *s, const IrValue *words, unsigned n);
 Texel footprint_load_at(const Sampling *s, IrValue offset);
 IrValue footprint_offset(const Sampling *s, const Level *level, IrValue x, IrValue y, IrValue slice);
 
