@@ -1,1 +1,2 @@
-internal_tests = []
+internal_tests = ['memory', 'model', 'sampling', 'tessellator', 'transfer']
+test_support = files('rig.c')
