@@ -33,6 +33,7 @@ core_dependency = declare_dependency(link_with: core, include_directories: sourc
 
 subdir('src/api')
 installed_targets = [libweft]
+subdir('tools')
 subdir('samples')
 subdir('bench')
 if get_option('tests')

@@ -11,6 +11,8 @@ char *file_read(Arena *arena, const char *path, size_t *size);
 char *file_find(Arena *arena, const char *folder, size_t folder_length, const char *name);
 /* How many bytes of a path are its folder, with the last separator. */
 size_t path_folder_length(const char *path);
+/* A copy with slashes for backslashes, for a file that is to be written. */
+char *path_with_slashes(Arena *arena, const char *path);
 /* A wide path in the encoding that the other functions take. */
 char *path_from_wide(Arena *arena, const wchar_t *path);
 /* Writes the file whole, or leaves what was there. */

@@ -49,6 +49,12 @@ size_t path_folder_length(const char *path) {
     return length;
 }
 
+char *path_with_slashes(Arena *arena, const char *path) {
+    char *copy = arena_copy(arena, path, strlen(path) + 1);
+    for (char *separator = copy; separator && (separator = strchr(separator, '\\'));) *separator = '/';
+    return copy;
+}
+
 static bool is_file(const char *path) {
     struct stat status;
     return !stat(path, &status) && !S_ISDIR(status.st_mode);

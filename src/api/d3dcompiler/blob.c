@@ -65,9 +65,8 @@ COM_EXPORT HRESULT WINAPI D3DReadFileToBlob(const WCHAR *filename, ID3DBlob **co
 }
 
 static HRESULT write_file(Arena *arena, ID3DBlob *blob, const WCHAR *name, bool overwrite) {
-    char *path = path_from_wide(arena, name);
+    const char *narrow = path_from_wide(arena, name), *path = narrow ? path_with_slashes(arena, narrow) : NULL;
     if (!path) return E_OUTOFMEMORY;
-    for (char *separator = path; (separator = strchr(separator, '\\'));) *separator = '/';
     const char *existing = file_find(arena, "", 0, path);
     if (existing && !overwrite) return HRESULT_FROM_WIN32(ERROR_FILE_EXISTS);
     bool written =

@@ -1,6 +1,8 @@
 /* Opening, packing and signing DXBC containers. */
 #include "shader/dxbc/container.h"
 
+#include <stdio.h>
+
 typedef struct {
     char magic[4];
     uint32_t checksum[4], version, size, chunk_count;
@@ -71,11 +73,14 @@ const char *dxbc_open(DxbcBytes bytes, DxbcContainer *container) {
     uint32_t sum[4];
     checksum(bytes.data, bytes.size, sum);
     if (memcmp(sum, header.checksum, sizeof sum) != 0) return "the container's checksum is wrong";
+    uint64_t total = 0; /* chunks that overlap could make a copy far larger than the original */
     for (size_t i = 0; i < header.chunk_count; i++) {
         uint32_t offset = dxbc_word_at(bytes.data, sizeof header + 4 * i), room = header.size - CHUNK_HEADER_SIZE;
         if (offset > room || dxbc_word_at(bytes.data, offset + 4) > room - offset)
             return "a chunk runs past the end of the container";
+        total += CHUNK_HEADER_SIZE + dxbc_word_at(bytes.data, offset + 4);
     }
+    if (total > header.size) return "the container's chunks overlap";
     *container = (DxbcContainer){bytes.data, header.size, header.chunk_count};
     return NULL;
 }
@@ -94,7 +99,7 @@ DxbcChunk dxbc_chunk(const DxbcContainer *container, uint32_t index) {
     return chunk;
 }
 
-bool dxbc_has_tag(const DxbcChunk *chunk, const char *tags) {
+static bool has_tag(const DxbcChunk *chunk, const char *tags) {
     for (; *tags; tags += sizeof chunk->tag)
         if (!memcmp(chunk->tag, tags, sizeof chunk->tag)) return true;
     return false;
@@ -103,19 +108,16 @@ bool dxbc_has_tag(const DxbcChunk *chunk, const char *tags) {
 DxbcChunk dxbc_find(const DxbcContainer *container, const char *tags) {
     for (uint32_t i = 0; i < container->chunk_count; i++) {
         DxbcChunk chunk = dxbc_chunk(container, i);
-        if (dxbc_has_tag(&chunk, tags)) return chunk;
+        if (has_tag(&chunk, tags)) return chunk;
     }
     return (DxbcChunk){0};
 }
 
-size_t dxbc_packed_size(const DxbcChunk *chunks, size_t count) {
-    size_t size = sizeof(Header);
-    for (size_t i = 0; i < count; i++) size = align_up(size, 4) + 4 + CHUNK_HEADER_SIZE + chunks[i].bytes.size;
-    return size;
-}
-
-void dxbc_pack(void *container, const DxbcChunk *chunks, size_t count) {
-    uint8_t *bytes = container;
+DxbcBytes dxbc_pack(Arena *arena, const DxbcChunk *chunks, size_t count) {
+    uint64_t room = sizeof(Header);
+    for (size_t i = 0; i < count; i++) room += 8 + CHUNK_HEADER_SIZE + MIN(chunks[i].bytes.size, (size_t)UINT32_MAX);
+    uint8_t *bytes = arena_take(arena, room <= UINT32_MAX ? room : SIZE_MAX);
+    if (!bytes) return (DxbcBytes){0};
     uint32_t offset = (uint32_t)(sizeof(Header) + 4 * count);
     for (size_t i = 0; i < count; i++) {
         uint32_t size = (uint32_t)chunks[i].bytes.size;
@@ -129,4 +131,31 @@ void dxbc_pack(void *container, const DxbcChunk *chunks, size_t count) {
     Header header = {.magic = "DXBC", .version = 1, .size = offset, .chunk_count = (uint32_t)count};
     memcpy(bytes, &header, sizeof header);
     dxbc_sign(bytes, offset);
+    return (DxbcBytes){bytes, offset};
+}
+
+static DxbcBytes copy_without(Arena *arena, const DxbcContainer *container, const char *tags, const DxbcChunk *added) {
+    DxbcChunk *chunks = ARENA_NEW(arena, DxbcChunk, (size_t)container->chunk_count + 1);
+    if (!chunks) return (DxbcBytes){0};
+    size_t count = 0;
+    for (uint32_t i = 0; i < container->chunk_count; i++) {
+        chunks[count] = dxbc_chunk(container, i);
+        count += !has_tag(&chunks[count], tags);
+    }
+    if (added) chunks[count++] = *added;
+    return dxbc_pack(arena, chunks, count);
+}
+
+DxbcBytes dxbc_replace(Arena *arena, const DxbcContainer *container, DxbcChunk chunk) {
+    char tag[sizeof chunk.tag + 1] = {0};
+    memcpy(tag, chunk.tag, sizeof chunk.tag);
+    return copy_without(arena, container, tag, &chunk);
+}
+
+DxbcBytes dxbc_strip(Arena *arena, const DxbcContainer *container, uint32_t flags) {
+    char tags[64];
+    snprintf(tags, sizeof tags, "%s%s%s%s", flags & DXBC_STRIP_REFLECTION ? "RDEFSTAT" : "",
+             flags & DXBC_STRIP_DEBUG ? "SDBGSPDBILDB" : "", flags & DXBC_STRIP_PRIVATE ? "PRIV" : "",
+             flags & DXBC_STRIP_ROOT_SIGNATURE ? "RTS0" : "");
+    return copy_without(arena, container, tags, NULL);
 }

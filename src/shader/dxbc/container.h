@@ -14,16 +14,12 @@ typedef struct {
     uint32_t size, chunk_count;
 } DxbcContainer;
 
-enum { DXBC_HEADER_SIZE = 32 };
-
 /* Checks the header, the checksum and the bounds of every chunk. Gives NULL, or what is wrong. */
 const char *dxbc_open(DxbcBytes bytes, DxbcContainer *container);
 /* The same within a job. */
 DxbcContainer dxbc_open_or_fail(DxbcJob *job, DxbcBytes bytes);
 DxbcChunk dxbc_chunk(const DxbcContainer *container, uint32_t index);
-/* `tags` is a run of four-letter tags, such as DXBC_CODE_TAGS. */
-bool dxbc_has_tag(const DxbcChunk *chunk, const char *tags);
-/* The first chunk with one of the tags; its data is NULL if there is none. */
+/* The first chunk with one of a run of four-letter tags, such as DXBC_CODE_TAGS. Its data is NULL if there is none. */
 DxbcChunk dxbc_find(const DxbcContainer *container, const char *tags);
 
 #define DXBC_CODE_TAGS "SHEXSHDR"
@@ -31,9 +27,15 @@ DxbcChunk dxbc_find(const DxbcContainer *container, const char *tags);
 #define DXBC_OUTPUT_TAGS "OSGNOSG5OSG1"
 #define DXBC_PATCH_CONSTANT_TAGS "PCSGPSG1"
 
-size_t dxbc_packed_size(const DxbcChunk *chunks, size_t count);
-/* Fills dxbc_packed_size bytes, which must be under 4 GiB. */
-void dxbc_pack(void *container, const DxbcChunk *chunks, size_t count);
+/* These give a new container, whose data is NULL if memory runs out. */
+DxbcBytes dxbc_pack(Arena *arena, const DxbcChunk *chunks, size_t count);
+/* With `chunk` last, in place of any that have its tag. */
+DxbcBytes dxbc_replace(Arena *arena, const DxbcContainer *container, DxbcChunk chunk);
+
+/* D3DCOMPILER_STRIP_FLAGS */
+enum { DXBC_STRIP_REFLECTION = 1, DXBC_STRIP_DEBUG = 2, DXBC_STRIP_PRIVATE = 8, DXBC_STRIP_ROOT_SIGNATURE = 16 };
+DxbcBytes dxbc_strip(Arena *arena, const DxbcContainer *container, uint32_t flags);
+
 /* Stores the checksum of a container whose other bytes are final. */
 void dxbc_sign(void *container, size_t size);
 

@@ -37,6 +37,13 @@ const uint32_t *dxbc_skip(DxbcJob *job, const uint32_t *token, const uint32_t *e
     return token + length;
 }
 
+void dxbc_check_opcode(DxbcJob *job, Opcode opcode, DxbcVersion version) {
+    const OpcodeInfo *info = &dxbc_opcodes[opcode];
+    if (info->model > dxbc_model(version) || !(info->stages >> version.stage & 1))
+        dxbc_fail(job, "%s is not an instruction of %s_%u_%u", info->name, dxbc_stage_prefix(version.stage),
+                  version.major, version.minor);
+}
+
 static _Noreturn void malformed(Decoder *decoder, const char *fault) {
     dxbc_fail(decoder->job, "%s %s", dxbc_opcodes[decoder->instruction->opcode].name, fault);
 }
@@ -113,10 +120,7 @@ static void decode_extension(uint32_t token, Instruction *instruction) {
 
 const uint32_t *dxbc_decode(DxbcJob *job, const uint32_t *token, const uint32_t *end, Instruction *instruction) {
     Decoder decoder = {job, token + 1, dxbc_skip(job, token, end), instruction};
-    memset(instruction, 0, offsetof(Instruction, operands));
-    instruction->relative_count = 0;
-    instruction->opcode = dxbc_opcode_at(token);
-    instruction->controls = *token >> CONTROLS_SHIFT & CONTROLS_MASK;
+    dxbc_start_instruction(instruction, dxbc_opcode_at(token), *token >> CONTROLS_SHIFT & CONTROLS_MASK);
     if (instruction->opcode == OP_CUSTOM_DATA || !(*token >> LENGTH_SHIFT & 127)) {
         decoder.next++;
     } else {

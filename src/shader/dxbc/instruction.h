@@ -76,6 +76,20 @@ typedef enum {
     STAT_NONE,
 } Statistic;
 
+/* The SFI0 chunk's bits, as D3D_SHADER_REQUIRES_ names them but for the second. */
+enum {
+    FEATURE_DOUBLES = 1,
+    FEATURE_RAW_BUFFERS = 2,
+    FEATURE_UAVS_AT_EVERY_STAGE = 4,
+    FEATURE_64_UAVS = 8,
+    FEATURE_MIN_PRECISION = 0x10,
+    FEATURE_DOUBLE_EXTENSIONS = 0x20,
+    FEATURE_SHADER_EXTENSIONS = 0x40,
+    FEATURE_STENCIL_REFERENCE = 0x200,
+    FEATURE_TYPED_UAV_LOADS = 0x800,
+    FEATURE_LAYER_FROM_ANY_STAGE = 0x2000,
+};
+
 /* Sets of stages. */
 enum {
     IN_VERTEX = 1 << STAGE_VERTEX,
@@ -96,6 +110,9 @@ typedef struct {
     uint8_t stages, statistic, family, ir[2];
 } OpcodeInfo;
 extern const OpcodeInfo dxbc_opcodes[OP_COUNT];
+
+static inline bool dxbc_opens(Opcode opcode) { return opcode == OP_IF || opcode == OP_LOOP || opcode == OP_SWITCH; }
+static inline bool dxbc_closes(Opcode opcode) { return opcode >= OP_ENDIF && opcode <= OP_ENDSWITCH; }
 
 typedef enum {
     REG_TEMP,
@@ -204,11 +221,17 @@ typedef struct {
     int8_t offset[3];
     uint8_t dimension; /* of the resource, where the instruction repeats it; else 0 */
     uint16_t stride, return_types;
-    unsigned operand_count, word_count;
+    unsigned operand_count, relative_count, word_count;
     const uint32_t *words; /* the plain words; at least as many as the opcode lists */
     Operand operands[DXBC_MAX_OPERANDS], relatives[DXBC_MAX_RELATIVES];
-    unsigned relative_count;
 } Instruction;
+
+/* The operands are left as they are: they are large, and each is filled in when it is counted. */
+static inline void dxbc_start_instruction(Instruction *instruction, Opcode opcode, uint32_t controls) {
+    memset(instruction, 0, offsetof(Instruction, operands));
+    instruction->opcode = opcode;
+    instruction->controls = controls;
+}
 
 typedef struct {
     ShaderStage stage; /* STAGE_COUNT if unknown */
@@ -216,6 +239,7 @@ typedef struct {
 } DxbcVersion;
 DxbcVersion dxbc_version(uint32_t token);
 uint32_t dxbc_version_token(DxbcVersion version);
+static inline unsigned dxbc_model(DxbcVersion version) { return 10u * version.major + version.minor; }
 const char *dxbc_stage_prefix(ShaderStage stage); /* "vs" */
 
 /* The instructions of a code chunk. */
@@ -230,6 +254,8 @@ const uint32_t *dxbc_skip(DxbcJob *job, const uint32_t *token, const uint32_t *e
 static inline Opcode dxbc_opcode_at(const uint32_t *token) { return (Opcode)(*token & 0x7ff); }
 /* Likewise. The instruction points into the tokens. */
 const uint32_t *dxbc_decode(DxbcJob *job, const uint32_t *token, const uint32_t *end, Instruction *instruction);
+/* The stage and the shader model must have the opcode. */
+void dxbc_check_opcode(DxbcJob *job, Opcode opcode, DxbcVersion version);
 void dxbc_encode(DxbcBuffer *buffer, const Instruction *instruction);
 
 typedef struct {

@@ -35,22 +35,14 @@ const uint32_t *reader_skip(Reader *r, const uint32_t *token) {
     return dxbc_skip(&r->job, token, r->end);
 }
 
-static void check_opcode(Reader *r, const OpcodeInfo *info) {
-    const IrShader *shader = r->shader;
-    if (info->model > r->model || !(info->stages >> shader->stage & 1))
-        dxbc_fail(&r->job, "%s is not an instruction of %s_%u_%u", info->name, dxbc_stage_prefix(shader->stage),
-                  shader->major, shader->minor);
-}
-
 static void find_routines(Reader *r, DxbcCode code) {
     Routine routine = {.start = code.start, .opener = OP_NOP};
     int depth = 0;
     for (const uint32_t *token = code.start, *next; token < code.end; token = next) {
         next = dxbc_skip(&r->job, token, code.end);
         Opcode opcode = dxbc_opcode_at(token);
-        check_opcode(r, &dxbc_opcodes[opcode]);
-        depth += opcode == OP_IF || opcode == OP_LOOP || opcode == OP_SWITCH;
-        depth -= opcode == OP_ENDIF || opcode == OP_ENDLOOP || opcode == OP_ENDSWITCH;
+        dxbc_check_opcode(&r->job, opcode, code.version);
+        depth += dxbc_opens(opcode) - dxbc_closes(opcode);
         routine.returns_early |= opcode == OP_RETC || (opcode == OP_RET && depth);
         if (opcode != OP_LABEL && dxbc_opcodes[opcode].family != FAMILY_PHASE) continue;
         routine.end = token;
@@ -173,7 +165,7 @@ static void read_container(void *state) {
     *shader = (IrShader){.stage = code.version.stage, .major = code.version.major, .minor = code.version.minor};
     if (shader->stage == STAGE_GEOMETRY) shader->instances = 1;
     if (shader->stage == STAGE_HULL) shader->max_factor = 64;
-    r->model = 10u * shader->major + shader->minor;
+    r->model = dxbc_model(code.version);
     r->budget = 4 * (size_t)(code.end - code.start) + SPARE_INSTRUCTIONS;
     read_signatures(r, &container);
     find_routines(r, code);

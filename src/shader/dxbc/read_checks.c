@@ -2,7 +2,7 @@
 #include "shader/dxbc/reader.h"
 
 enum { MAX_CONTROL_POINTS = 32, MAX_GEOMETRY_INSTANCES = 32, MAX_GEOMETRY_WORDS = 1024 };
-enum { MAX_TARGETS = 8, MAX_DISTANCES = 8 };
+enum { MAX_TARGETS = 8, MAX_DISTANCES = 8, MAX_GROUP_DEPTH = 64 };
 
 static void require(Reader *r, bool holds, const char *what) {
     if (!holds) dxbc_fail(&r->job, "the shader's %s is missing or out of range", what);
@@ -41,9 +41,9 @@ static void check_tessellation(Reader *r) {
 
 static void check_compute(Reader *r) {
     const uint32_t *size = r->shader->group_size;
-    uint32_t threads = r->model >= 50 ? 1024 : 768, depth = r->model >= 50 ? 64 : 1;
+    uint32_t threads = r->model >= 50 ? 1024 : 768;
     require(r,
-            size[0] - 1 < threads && size[1] - 1 < threads && size[2] - 1 < depth &&
+            size[0] - 1 < threads && size[1] - 1 < threads && size[2] - 1 < MAX_GROUP_DEPTH &&
                 size[0] * size[1] * size[2] <= threads,
             "thread group size");
 }

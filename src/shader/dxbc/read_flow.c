@@ -101,25 +101,30 @@ static void open_case_if_due(Reader *r, Opcode opcode) {
     construct->in_case = true;
 }
 
+/* Notes whether a jump is the last instruction of a case, which then cannot fall through to the next. */
+static bool ends_case(Reader *r, const Instruction *instruction) {
+    Construct *construct = innermost(r);
+    if (!construct || construct->opcode != OP_SWITCH) return false;
+    construct->has_jumped = !instruction->operand_count && r->next < r->end && is_label(dxbc_opcode_at(r->next));
+    return construct->has_jumped;
+}
+
 static void read_jump(Reader *r, const Instruction *instruction) {
-    Opcode opcode = instruction->opcode;
-    bool is_break = opcode == OP_BREAK || opcode == OP_BREAKC;
+    bool is_break = instruction->opcode == OP_BREAK || instruction->opcode == OP_BREAKC;
+    /* The break that ends a case needs no jump, since no later case is entered. */
+    if (ends_case(r, instruction) && is_break) return;
     IrValue condition = condition_of(r, instruction);
     reader_save(r);
-    for (unsigned i = r->constructs.count; i-- > r->first_construct;) {
-        Construct *target = &r->constructs.items[i];
-        if (target->opcode == OP_LOOP) {
-            (is_break ? ir_break : ir_continue)(r->b, condition);
-            return;
-        }
-        if (target->opcode != OP_SWITCH || !is_break) continue;
-        /* The break that ends a case needs no jump, since no later case is entered. */
-        target->has_jumped =
-            opcode == OP_BREAK && target == innermost(r) && r->next < r->end && is_label(dxbc_opcode_at(r->next));
-        if (!target->has_jumped) ir_leave(r->b, target->region, condition);
-        return;
-    }
-    misplaced(r, opcode);
+    unsigned count = r->constructs.count;
+    const Construct *constructs = r->constructs.items;
+    while (count > r->first_construct && constructs[count - 1].opcode != OP_LOOP &&
+           (!is_break || constructs[count - 1].opcode != OP_SWITCH))
+        count--;
+    if (count == r->first_construct) misplaced(r, instruction->opcode);
+    if (constructs[count - 1].opcode == OP_SWITCH)
+        ir_leave(r->b, constructs[count - 1].region, condition);
+    else
+        (is_break ? ir_break : ir_continue)(r->b, condition);
 }
 
 static void read_return(Reader *r, const Instruction *instruction) {
@@ -127,6 +132,7 @@ static void read_return(Reader *r, const Instruction *instruction) {
         r->next = r->end;
         return;
     }
+    ends_case(r, instruction);
     IrValue condition = condition_of(r, instruction);
     reader_save(r);
     ir_leave(r->b, r->exit, condition);

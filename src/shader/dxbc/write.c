@@ -34,7 +34,7 @@ static uint32_t global_flags(const Writer *w) {
 
 static DxbcChunk write_code(Writer *w) {
     const IrShader *shader = &w->shader;
-    dxbc_put_word(&w->code, dxbc_version_token((DxbcVersion){shader->stage, shader->major, shader->minor}));
+    dxbc_put_word(&w->code, dxbc_version_token(w->version));
     dxbc_put_word(&w->code, 0);
     writer_declare_shader(w);
     if (shader->program.count || shader->stage != STAGE_HULL) write_program(w, shader->program, false);
@@ -80,20 +80,18 @@ static void write_container(void *state) {
     if (w->features) chunks[count++] = (DxbcChunk){"SFI0", {features, sizeof features}};
     size_t statistics = w->model >= 50 ? STAT_COUNT : STAT_GEOMETRY_INSTANCES;
     chunks[count++] = (DxbcChunk){"STAT", {w->statistics, statistics * sizeof *w->statistics}};
-
-    size_t size = dxbc_packed_size(chunks, count);
-    void *container = arena_take(arena, size);
-    dxbc_pack(container, chunks, count);
-    *w->result = (DxbcBytes){container, size};
+    *w->result = dxbc_pack(arena, chunks, count);
 }
 
 DxbcResult dxbc_write(Arena *arena, const IrShader *shader, const Reflection *reflection, DxbcBytes *bytes,
                       const char **error) {
+    DxbcVersion version = {shader->stage, shader->major, shader->minor};
     Writer w = {.job = {.arena = arena},
                 .shader = *shader,
                 .reflection = reflection ? reflection : &(Reflection){0},
                 .result = bytes,
-                .model = 10u * shader->major + shader->minor,
+                .version = version,
+                .model = dxbc_model(version),
                 .code = {.arena = arena}};
     return dxbc_run(&w.job, write_container, error);
 }

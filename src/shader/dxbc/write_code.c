@@ -9,6 +9,7 @@ static void note_features(Writer *w, Opcode opcode) {
 
 void writer_encode(Writer *w, const Instruction *instruction) {
     Statistic statistic = dxbc_opcodes[instruction->opcode].statistic;
+    dxbc_check_opcode(&w->job, instruction->opcode, w->version);
     bool uses_array = false;
     for (unsigned i = 0; i < instruction->operand_count; i++) uses_array |= instruction->operands[i].type == REG_ARRAY;
     w->statistics[uses_array ? STAT_ARRAY : statistic]++;
@@ -80,10 +81,7 @@ static bool wants_swizzle(const Instruction *instruction, unsigned which) {
 }
 
 static void encode_step(Writer *w, const Step *step, Instruction *instruction) {
-    memset(instruction, 0, offsetof(Instruction, operands));
-    instruction->relative_count = 0;
-    instruction->opcode = step->opcode;
-    instruction->controls = step->controls;
+    dxbc_start_instruction(instruction, step->opcode, step->controls);
     instruction->operand_count = step->argument_count;
     memcpy(instruction->offset, step->offset, sizeof step->offset);
     if (step->binding && w->model == 50) {

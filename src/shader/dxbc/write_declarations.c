@@ -5,13 +5,10 @@
 static void declare(Writer *w, Opcode opcode, uint32_t controls, const Operand *operand, const uint32_t *words,
                     unsigned word_count) {
     Instruction instruction;
-    memset(&instruction, 0, offsetof(Instruction, operands));
-    instruction.opcode = opcode;
-    instruction.controls = controls;
+    dxbc_start_instruction(&instruction, opcode, controls);
     instruction.words = words;
     instruction.word_count = word_count;
     if (operand) instruction.operands[instruction.operand_count++] = *operand;
-    if (dxbc_opcodes[opcode].model > w->model) dxbc_fail(&w->job, "%s needs Shader Model 5", dxbc_opcodes[opcode].name);
     writer_encode(w, &instruction);
 }
 

@@ -53,9 +53,6 @@ static void append_lane(Writer *w, Argument *argument, uint32_t lane, uint32_t p
 
 Step *writer_add(Writer *w, Opcode opcode, const Argument *arguments, unsigned count) {
     const OpcodeInfo *info = &dxbc_opcodes[opcode];
-    if (info->model > w->model || !(info->stages >> w->shader.stage & 1))
-        dxbc_fail(&w->job, "%s is not an instruction of %s_%u_%u", info->name, dxbc_stage_prefix(w->shader.stage),
-                  w->shader.major, w->shader.minor);
     uint32_t position = w->steps.count;
     Step step = {.opcode = (uint16_t)opcode, .argument_count = (uint8_t)count, .floor = w->block_start};
     step.arguments = arena_copy(w->job.arena, arguments, count * sizeof *arguments);

@@ -84,6 +84,7 @@ typedef struct {
     IrShader shader;
     const Reflection *reflection;
     DxbcBytes *result;
+    DxbcVersion version;
     unsigned model; /* 40 to 51 */
     Usage usage;
     uint32_t *range_ids;    /* by binding */
@@ -106,20 +107,6 @@ typedef struct {
     uint32_t output_storages[IR_FILE_SYSTEM + 1][IR_MAX_REGISTERS];
     uint32_t temp_count;
 } Writer;
-
-/* The SFI0 chunk's bits, as D3D_SHADER_REQUIRES_ names them but for the second. */
-enum {
-    FEATURE_DOUBLES = 1,
-    FEATURE_RAW_BUFFERS = 2,
-    FEATURE_UAVS_AT_EVERY_STAGE = 4,
-    FEATURE_64_UAVS = 8,
-    FEATURE_MIN_PRECISION = 0x10,
-    FEATURE_DOUBLE_EXTENSIONS = 0x20,
-    FEATURE_SHADER_EXTENSIONS = 0x40,
-    FEATURE_STENCIL_REFERENCE = 0x200,
-    FEATURE_TYPED_UAV_LOADS = 0x800,
-    FEATURE_LAYER_FROM_ANY_STAGE = 0x2000,
-};
 
 /* write_plan.c */
 void writer_plan(Writer *w);
