@@ -10,7 +10,7 @@ core_sources += files(
 # These are built once for each instruction set.
 vectorized_sources = files(
   'vectorized_table.c', 'geometry/indices.c', 'geometry/setup.c',
-  'pixel/raster.c', 'pixel/shade.c', 'pixel/surface.c', 'pixel/tile.c',
+  'pixel/prepare.c', 'pixel/raster.c', 'pixel/shade.c', 'pixel/surface.c', 'pixel/tile.c',
 )
 instruction_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'

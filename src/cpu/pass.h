@@ -75,7 +75,7 @@ typedef struct {
 
 /* Tags of different chunks sort as the chunks do. If the pipeline numbers primitives, each Triangle is followed by as
  * much memory again, which starts with the number. */
-enum { TAG_BACK_FACE = 1, TAG_DRAW_SHIFT = 1, TAG_CHUNK_SHIFT = 17 };
+enum { TAG_BACK_FACE = 1, TAG_COUNTER_CLOCKWISE = 2, TAG_DRAW_SHIFT = 2, TAG_CHUNK_SHIFT = 18 };
 static inline uint32_t tag_draw(uint32_t tag) { return tag >> TAG_DRAW_SHIFT & (MAX_DRAWS - 1); }
 
 /* One worker's triangles in one tile: a chain of blocks, each the offset of the next and then triangles' offsets. */

@@ -1,5 +1,5 @@
 /* Projects vertices, then culls, sets up and bins triangles, a vector of them at a time. */
-#include "cpu/box.h"
+#include "cpu/coverage.h"
 #include "cpu/vectorized_table.h"
 
 #include <float.h>
@@ -136,6 +136,7 @@ static void set_up(Geometry *g, const Mesh *mesh, const uint32_t *numbers, uint3
     Mask clockwise = is_less_float(zero, area), counter_clockwise = is_less_float(area, zero);
     Mask front = raster->front_counter_clockwise ? counter_clockwise : clockwise;
     Ints tag = ints_of((int32_t)(g->chunk << TAG_CHUNK_SHIFT | (uint32_t)(g->draw - g->pass->draws) << TAG_DRAW_SHIFT));
+    tag = ints_select(clockwise, tag, tag | TAG_COUNTER_CLOCKWISE);
     uint32_t lanes = (1u << count) - 1;
     Row records = {.w = area};
     if (mesh->records) {
@@ -213,11 +214,23 @@ void SIMD_NAME(setup_bin_triangles)(Geometry *g, const Mesh *mesh) {
     }
 }
 
+/* Leaves out the triangles that are known to cover no sample. */
+ALWAYS_INLINE uint32_t lanes_with_samples(uint32_t lanes, Row a, Row b, Row c, DeviceRect scissor, bool multisampled) {
+    Span x = span_of(a.x, b.x, c.x, multisampled), y = span_of(a.y, b.y, c.y, multisampled);
+    lanes &= ~box_empty_lanes(span_within(x, scissor.left, scissor.right), span_within(y, scissor.top, scissor.bottom));
+    uint32_t tiny = lanes & mask_bits(is_greater(ints_of(2), ints_max(x.last - x.first, y.last - y.first)));
+    if (!tiny || multisampled) return lanes;
+    Row sides = {b.x - a.x, b.y - a.y, c.x - a.x, c.y - a.y};
+    Ints flip = sides.x * sides.w < sides.z * sides.y;
+    Edges edges = edges_of(sides, flip, centre_of(x.first) - a.x, centre_of(y.first) - a.y);
+    return lanes & ~(tiny & mask_bits(is_negative(speck_coverage(&edges, 2, 2) - 1)));
+}
+
 void SIMD_NAME(setup_draw_triangles)(Geometry *g, const Mesh *mesh) {
     const DeviceRasterState raster = g->pipeline->base.desc.raster;
     const DeviceRect scissor = g->draw->viewport->scissor;
     const bool multisampled = g->pipeline->pixel.samples > 1;
-    const uint32_t count = mesh->primitives->count, solid = raster.wireframe ? 0 : ALL_LANES;
+    const uint32_t count = mesh->primitives->count;
     uint32_t *indices = mesh->primitives->indices;
     const ScreenVertex *screen = mesh->screen;
     Survivors survivors;
@@ -231,12 +244,10 @@ void SIMD_NAME(setup_draw_triangles)(Geometry *g, const Mesh *mesh) {
         Floats positive = (b.x - a.x) * (c.y - a.y), negative = (c.x - a.x) * (b.y - a.y);
         uint32_t dropped = culled_lanes(&raster, mask_bits(is_less_float(negative, positive)),
                                         mask_bits(is_less_float(positive, negative)));
-        dropped |=
-            solid & box_empty_lanes(span_within(span_of(a.x, b.x, c.x, multisampled), scissor.left, scissor.right),
-                                    span_within(span_of(a.y, b.y, c.y, multisampled), scissor.top, scissor.bottom));
         uint32_t present = count - first < LANES ? (1u << (count - first)) - 1 : ALL_LANES;
         uint32_t marked = mask_bits(is_negative((Ints)a.w | (Ints)b.w | (Ints)c.w)) & present;
         uint32_t kept = present & ~dropped & ~marked;
+        if (kept && !raster.wireframe) kept = lanes_with_samples(kept, a, b, c, scissor, multisampled);
         if (marked) {
             Ints shared = (Ints)a.w & (Ints)b.w & (Ints)c.w;
             marked &= ~mask_bits(is_negative(shared) & is_greater(shared & CLIP_CODES, ints_of(0)));

@@ -13,6 +13,15 @@ static IrValue memory_word(const PixelBuilder *p, IrValue offset, size_t bytes_o
     return ir_component(p->b, ir_load(p->b, ARGUMENT_POINTER(p, memory), offset, row, 0), bytes_on / 4 % 4);
 }
 
+static IrValue quad_row(const PixelBuilder *p, IrValue offset, size_t bytes_on) {
+    IrMemory row = {.offset = (uint32_t)bytes_on & ~15u, .size = 4, .addressing = IR_ADDRESS_SPAN, .group = 4};
+    return ir_component(p->b, ir_load(p->b, ARGUMENT_POINTER(p, memory), offset, row, 0), 0);
+}
+
+static IrValue spread(const PixelBuilder *p, IrValue row, size_t bytes_on) {
+    return ir_quad_shuffle(p->b, row, 0x55 * (unsigned)(bytes_on / 4 % 4));
+}
+
 #define TRIANGLE(field) memory_word(p, p->triangle, offsetof(Triangle, field))
 
 /* One coordinate of the lane's pixel in its tile, as two parts that are each cheap: the item's, and the lane's. */
@@ -145,15 +154,26 @@ static Point barycentrics(const PixelBuilder *p, Point offset, bool perspective)
     return (Point){ir_fmul(b, e1, inverse), ir_fmul(b, e2, inverse)};
 }
 
+/* A word of a vertex's record less the leading vertex's. Where a quad has a triangle of its own, its four lanes take a
+ * row's four words, and one subtraction does for them all. */
+static IrValue word_difference(const PixelBuilder *p, IrValue record, size_t bytes_on) {
+    IrBuilder *b = p->b;
+    if (p->recipe->grouping != GROUP_QUADS)
+        return ir_fsub(b, memory_word(p, record, bytes_on), memory_word(p, TRIANGLE(records[0]), bytes_on));
+    return spread(p, ir_fsub(b, quad_row(p, record, bytes_on), quad_row(p, TRIANGLE(records[0]), bytes_on)), bytes_on);
+}
+
 static IrValue interpolate(const PixelBuilder *p, unsigned word, unsigned mode, Point offset) {
     IrBuilder *b = p->b;
     if (!word_set_has(p->state->words, word)) return ir_word(b, 0);
     size_t bytes_on = 4 * (size_t)word_set_place(p->state->words, word);
-    IrValue leading = memory_word(p, TRIANGLE(records[0]), bytes_on);
+    IrValue leading = p->recipe->grouping == GROUP_QUADS
+                          ? spread(p, quad_row(p, TRIANGLE(records[0]), bytes_on), bytes_on)
+                          : memory_word(p, TRIANGLE(records[0]), bytes_on);
     if (mode & IR_FLAT) return leading;
     Point weights = barycentrics(p, offset, !(mode & IR_NO_PERSPECTIVE));
-    IrValue second = ir_fsub(b, memory_word(p, TRIANGLE(records[1]), bytes_on), leading);
-    IrValue third = ir_fsub(b, memory_word(p, TRIANGLE(records[2]), bytes_on), leading);
+    IrValue second = word_difference(p, TRIANGLE(records[1]), bytes_on),
+            third = word_difference(p, TRIANGLE(records[2]), bytes_on);
     return ir_fma(b, weights.y, third, ir_fma(b, weights.x, second, leading));
 }
 

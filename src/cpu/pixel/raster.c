@@ -2,10 +2,9 @@
  * visibility. It picks out the 4x4 blocks that a triangle may show in, a vector of blocks at a time, then tests their
  * samples. */
 #include "cpu/access/access.h"
-#include "cpu/box.h"
 #include "cpu/pixel/tile.h"
 
-enum { BLOCK_VECTORS = 16 / LANES, WINDOW_ROWS = LANES / 4, SLOTS = 64, LARGE_BLOCKS = 36, EDGE_LIMIT = 1 << 30 };
+enum { BLOCK_VECTORS = 16 / LANES, WINDOW_ROWS = LANES / 4, SLOTS = 64, LARGE_BLOCKS = 36 };
 
 /* Where each lane of a block's vector `v` lies in the block. */
 ALWAYS_INLINE Ints pixel_x(int v) {
@@ -15,77 +14,6 @@ ALWAYS_INLINE Ints pixel_x(int v) {
 ALWAYS_INLINE Ints pixel_y(int v) {
     Ints n = lane_numbers() + v * LANES;
     return (n >> 1 & 1) | (n >> 2 & 2);
-}
-
-/* An edge that starts at (x, y) subpixels before the tile's first pixel centre. Its function there needs 48 bits. The
- * low 32 are worked out exactly; a float tells whether the edge passes so far off that only its side matters. */
-ALWAYS_INLINE void prepare_edge(Tile *tile, uint32_t at, int edge, Ints a, Ints b, Ints x, Ints y) {
-    Batch *batch = &tile->batch;
-    ints_store(batch->a[edge] + at, a);
-    ints_store(batch->b[edge] + at, b);
-    Floats estimate = (to_floats(a) * to_floats(x) + to_floats(b) * to_floats(y)) * (1.0f / SUBPIXELS);
-    Mask distant = is_less_float(floats_of(EDGE_LIMIT), floats_abs(estimate));
-    Ints side = EDGE_LIMIT ^ ((Ints)estimate & INT32_MIN);
-    Ints not_top_left = (a + a + ((b > 0) & 1) - 1) >> 31;
-    Ints x_part = x & (SUBPIXELS - 1), y_part = y & (SUBPIXELS - 1);
-    Ints whole = a * (x >> SUBPIXEL_BITS) + b * (y >> SUBPIXEL_BITS) + (a >> SUBPIXEL_BITS) * x_part +
-                 (b >> SUBPIXEL_BITS) * y_part;
-    Ints fraction = (a & (SUBPIXELS - 1)) * x_part + (b & (SUBPIXELS - 1)) * y_part + not_top_left;
-    if (tile->samples == 1) {
-        ints_store(batch->c[0][edge] + at, ints_select(distant, side, whole + (fraction >> SUBPIXEL_BITS)));
-        return;
-    }
-    const int8_t(*pattern)[2] = access_sample_pattern(tile->samples);
-    for (uint32_t s = 0; s < tile->samples; s++) {
-        Ints sixteenths = (fraction >> 4) + a * pattern[s][0] + b * pattern[s][1];
-        ints_store(batch->c[s][edge] + at, ints_select(distant, side, whole + (sixteenths >> 4)));
-    }
-}
-
-uint32_t SIMD_NAME(raster_prepare)(Tile *tile) {
-    Batch *batch = &tile->batch;
-    const uint8_t *memory = tile->pass->memory;
-    uint32_t cover = 0;
-    ints_store(batch->offset + batch->count, ints_of((int32_t)batch->offset[0]));
-    for (uint32_t at = 0; at < batch->count; at += LANES) {
-        Row first = row_gather(memory + offsetof(Triangle, x), batch->offset + at, 1, 1);
-        Row second = row_gather(memory + offsetof(Triangle, dx2), batch->offset + at, 1, 1);
-        Row plane = row_gather(memory + offsetof(Triangle, z), batch->offset + at, 1, 1);
-        Ints flip = (Ints)row_gather(memory + offsetof(Triangle, records), batch->offset + at, 1, 1).w >> 31;
-        Floats x = first.x - (float)tile->x, y = first.y - (float)tile->y;
-        floats_store(batch->z + at, plane.x);
-        floats_store(batch->dzdx + at, plane.y);
-        floats_store(batch->dzdy + at, plane.z);
-        floats_store(batch->tag + at, plane.w);
-        floats_store(batch->x + at, 0.5f - x);
-        floats_store(batch->y + at, 0.5f - y);
-
-        Span across = span_within(span_of(x, x + first.z, x + second.x, tile->samples > 1), 0, TILE_SIZE);
-        Span down = span_within(span_of(y, y + first.w, y + second.y, tile->samples > 1), 0, TILE_SIZE);
-        ints_store(batch->left + at, across.first >> 2);
-        ints_store(batch->right + at, across.last >> 2);
-        ints_store(batch->top + at, down.first >> 2);
-        ints_store(batch->bottom + at, down.last >> 2);
-
-        const float unit = SUBPIXELS;
-        Ints px = to_ints((0.5f - x) * unit), py = to_ints((0.5f - y) * unit);
-        Ints x1 = to_ints(first.z * unit), y1 = to_ints(first.w * unit), x2 = to_ints(second.x * unit),
-             y2 = to_ints(second.y * unit);
-        prepare_edge(tile, at, 0, (-y1 ^ flip) - flip, (x1 ^ flip) - flip, px, py);
-        prepare_edge(tile, at, 1, ((y1 - y2) ^ flip) - flip, ((x2 - x1) ^ flip) - flip, px - x1, py - y1);
-        prepare_edge(tile, at, 2, (y2 ^ flip) - flip, (-x2 ^ flip) - flip, px, py);
-
-        if (!mask_bits(is_greater(across.last - across.first, ints_of(tile->width - 2)))) continue;
-        Ints least = ints_of(0);
-        for (int e = 0; e < 3; e++)
-            least |= ints_load(batch->c[0][e] + at) +
-                     ints_min(ints_load(batch->a[e] + at), ints_of(0)) * (tile->width - 1) +
-                     ints_min(ints_load(batch->b[e] + at), ints_of(0)) * (tile->height - 1);
-        uint32_t covering =
-            mask_bits(is_negative(~least) & is_greater(ints_of((int32_t)(batch->count - at)), lane_numbers()));
-        if (covering) cover = at + 32 - (uint32_t)__builtin_clz(covering);
-    }
-    return cover;
 }
 
 /* What each build of the inner loops is specialised on. Zero samples is the build that takes all from Rules. */
@@ -103,6 +31,7 @@ typedef struct {
     int32_t *bounds;
     bool culls, tightens; /* by the bounds, and of them */
     DeviceRect scissor;   /* inclusive, in the tile */
+    bool scissors;        /* it cuts the tile */
     uint32_t samples, sample_mask;
     const int8_t (*pattern)[2];
 } Rules;
@@ -134,22 +63,33 @@ ALWAYS_INLINE Ints outside_scissor(const Rules *r, int32_t block, int v) {
     return (x - r->scissor.left) | (r->scissor.right - x) | (y - r->scissor.top) | (r->scissor.bottom - y);
 }
 
-ALWAYS_INLINE uint64_t *test_block(const Rules *r, Mode mode, const Steps *steps, const Slots *slots, size_t slot,
-                                   bool inside, uint32_t triangle, uint64_t *log) {
-    const uint32_t samples = samples_in(r, mode), block = (uint32_t)slots->block[slot];
+/* Where a block's coverage comes from. */
+typedef enum { BY_EDGES, WHOLE, GIVEN } Coverage;
+
+typedef struct {
+    uint32_t triangle, block;
+    float z;
+    int32_t edges[3]; /* for BY_EDGES */
+    uint32_t mask;    /* for GIVEN */
+} Block;
+
+ALWAYS_INLINE uint64_t *test_block(const Rules *r, Mode mode, const Steps *steps, Block b, Coverage source,
+                                   uint64_t *log) {
+    const uint32_t samples = samples_in(r, mode), block = b.block;
     uint64_t coverage[MAX_COVERAGE_WORDS] = {0};
     uint32_t pixels = 0;
     Ints farthest = ints_of(INT32_MIN);
 #pragma GCC unroll 4
     for (uint32_t s = 0; s < samples; s++) {
         Ints edges[3];
-        for (int e = 0; e < 3; e++) edges[e] = ints_of(slots->edges[e][slot] + (s ? steps->sample_edges[s][e] : 0));
-        Floats first_z = floats_of(samples > 1 ? slots->z[slot] + steps->sample_z[s] : slots->z[slot]);
+        for (int e = 0; e < 3; e++) edges[e] = ints_of(b.edges[e] + (s ? steps->sample_edges[s][e] : 0));
+        Floats first_z = floats_of(samples > 1 ? b.z + steps->sample_z[s] : b.z);
         uint32_t bits = 0;
 #pragma GCC unroll 4
         for (int v = 0; v < BLOCK_VECTORS; v++) {
             Ints outside = ints_of(mode.samples || (r->sample_mask >> s & 1) ? 0 : -1);
-            if (!inside)
+            if (source == GIVEN) outside |= ~(ints_of((int32_t)b.mask) << (31 - v * LANES - lane_numbers()));
+            if (source == BY_EDGES)
                 outside |=
                     (edges[0] + steps->edges[0][v]) | (edges[1] + steps->edges[1][v]) | (edges[2] + steps->edges[2][v]);
             if (!mode.samples) outside |= outside_scissor(r, (int32_t)block, v);
@@ -161,7 +101,7 @@ ALWAYS_INLINE uint64_t *test_block(const Rules *r, Mode mode, const Steps *steps
             Ints word = ints_load(at), stored = mode.unorm ? word & r->depth_bits : word;
             Ints z = depth_as_stored(r, mode, first_z + steps->z[v]);
             Mask passes = is_greater(stored - z + r->add, r->threshold);
-            if (!inside || !mode.samples) passes = mask_unless(passes, is_negative(outside));
+            if (source != WHOLE || !mode.samples) passes = mask_unless(passes, is_negative(outside));
             bits |= mask_bits(passes) << v * LANES;
             if (!mode.writes) continue;
             z = ints_select(passes, z, stored);
@@ -171,16 +111,23 @@ ALWAYS_INLINE uint64_t *test_block(const Rules *r, Mode mode, const Steps *steps
         coverage[s / 4] |= (uint64_t)bits << s % 4 * 16;
         pixels |= bits;
     }
-    if (mode.writes && r->tightens) r->bounds[block] = ints_largest(farthest);
-    log[0] = triangle | (uint64_t)(block | pixels << 16) << ENTRY_BLOCK_SHIFT;
+    if (mode.writes && source != GIVEN && r->tightens) r->bounds[block] = ints_largest(farthest);
+    log[0] = b.triangle | (uint64_t)(block | pixels << 16) << ENTRY_BLOCK_SHIFT;
     for (uint32_t i = 0; i < coverage_words(samples); i++) log[1 + i] = coverage[i];
     return log + (size_t)(pixels != 0) * (1 + coverage_words(samples));
 }
 
 ALWAYS_INLINE uint64_t *test_blocks(const Rules *r, Mode mode, const Steps *steps, const Slots *slots, uint64_t chosen,
-                                    bool inside, uint32_t triangle, uint64_t *log) {
-    for (; chosen; chosen &= chosen - 1)
-        log = test_block(r, mode, steps, slots, (size_t)__builtin_ctzll(chosen), inside, triangle, log);
+                                    Coverage source, uint32_t triangle, uint64_t *log) {
+    for (; chosen; chosen &= chosen - 1) {
+        size_t i = (size_t)__builtin_ctzll(chosen);
+        Block block = {triangle,
+                       (uint32_t)slots->block[i],
+                       slots->z[i],
+                       {slots->edges[0][i], slots->edges[1][i], slots->edges[2][i]},
+                       0};
+        log = test_block(r, mode, steps, block, source, log);
+    }
     return log;
 }
 
@@ -189,6 +136,11 @@ typedef struct {
     int32_t most[3], least[3];
     float best_pixel_z, best_sample_z;
 } Reach;
+
+ALWAYS_INLINE void find_depth_steps(const Batch *batch, size_t i, Steps *steps) {
+    for (int v = 0; v < BLOCK_VECTORS; v++)
+        steps->z[v] = to_floats(pixel_x(v)) * batch->dzdx[i] + to_floats(pixel_y(v)) * batch->dzdy[i];
+}
 
 ALWAYS_INLINE Reach find_steps(const Rules *r, Mode mode, const Batch *batch, uint32_t i, Steps *steps) {
     const float dzdx = batch->dzdx[i], dzdy = batch->dzdy[i];
@@ -208,7 +160,7 @@ ALWAYS_INLINE Reach find_steps(const Rules *r, Mode mode, const Batch *batch, ui
         reach.most[e] = most + 3 * (MAX(a, 0) + MAX(b, 0));
         reach.least[e] = least + 3 * (MIN(a, 0) + MIN(b, 0));
     }
-    for (int v = 0; v < BLOCK_VECTORS; v++) steps->z[v] = to_floats(pixel_x(v)) * dzdx + to_floats(pixel_y(v)) * dzdy;
+    find_depth_steps(batch, i, steps);
     for (uint32_t s = 0; samples_in(r, mode) > 1 && s < samples_in(r, mode); s++) {
         float z = steps->sample_z[s] = dzdx * ((float)r->pattern[s][0] / 16) + dzdy * ((float)r->pattern[s][1] / 16);
         if (!s || (z > reach.best_sample_z) == greater_wins) reach.best_sample_z = z;
@@ -256,8 +208,35 @@ ALWAYS_INLINE uint64_t *rasterize(const Rules *r, Mode mode, const Batch *batch,
             y += x + 4 > right ? WINDOW_ROWS : 0;
             x = x + 4 > right ? left : x + 4;
         }
-        if (large) log = test_blocks(r, mode, &steps, &slots, whole, true, batch->offset[i], log);
-        log = test_blocks(r, mode, &steps, &slots, large ? touched - whole : touched, false, batch->offset[i], log);
+        if (large) log = test_blocks(r, mode, &steps, &slots, whole, WHOLE, batch->offset[i], log);
+        log = test_blocks(r, mode, &steps, &slots, large ? touched - whole : touched, BY_EDGES, batch->offset[i], log);
+    }
+    return log;
+}
+
+/* Tests the pieces of `count` specks in one loop, so that its end is the only branch that is hard to predict. */
+ALWAYS_INLINE uint64_t *rasterize_specks(const Rules *r, Mode mode, const Batch *batch, uint32_t first, uint32_t count,
+                                         uint64_t *log) {
+    uint32_t pieces[4 * TRIANGLE_BATCH + LANES], found = 0;
+    for (uint32_t at = 4 * first, end = 4 * (first + count); at < end; at += LANES) {
+        Ints piece = ints_load(batch->pieces + at), number = lane_numbers() + (int32_t)at;
+        Ints unwanted = ((piece >> 16 & UINT16_MAX) - 1) | ((int32_t)end - 1 - number);
+        if (r->scissors) {
+            Ints x = (piece & (BLOCKS_ACROSS - 1)) * 4, y = (piece >> 4 & (BLOCKS_ACROSS - 1)) * 4;
+            unwanted |=
+                (x + 3 - r->scissor.left) | (r->scissor.right - x) | (y + 3 - r->scissor.top) | (r->scissor.bottom - y);
+        }
+        uint32_t wanted = mask_bits(is_negative(unwanted)) ^ ALL_LANES;
+        ints_store_chosen(pieces + found, number, wanted);
+        found += (uint32_t)__builtin_popcount(wanted);
+    }
+    for (uint32_t n = 0; n < found; n++) {
+        size_t i = pieces[n];
+        Steps steps;
+        find_depth_steps(batch, i / 4, &steps);
+        Block block = {batch->offset[i / 4], (uint8_t)batch->pieces[i], batch->piece_z[i],
+                       .mask = batch->pieces[i] >> 16};
+        log = test_block(r, mode, &steps, block, GIVEN, log);
     }
     return log;
 }
@@ -266,7 +245,17 @@ ALWAYS_INLINE uint32_t rasterize_range(Tile *tile, const Rules *rules, Mode mode
     const Rules r = *rules;
     const uint64_t *last_start = tile->log + LOG_WORDS - (size_t)(BLOCK_COUNT + 1) * (1 + MAX_COVERAGE_WORDS);
     uint64_t *log = tile->log_end;
-    for (; first < end && log <= last_start; first++) log = rasterize(&r, mode, &tile->batch, first, log);
+    while (first < end && log <= last_start) {
+        uint64_t specks = tile->batch.specks >> first;
+        if (mode.samples <= 1 && (specks & 1)) {
+            uint32_t count = ~specks ? (uint32_t)__builtin_ctzll(~specks) : TRIANGLE_BATCH;
+            count = MIN(count, end - first);
+            log = rasterize_specks(&r, mode, &tile->batch, first, count, log);
+            first += count;
+        } else {
+            log = rasterize(&r, mode, &tile->batch, first++, log);
+        }
+    }
     tile->log_end = log;
     return first;
 }
@@ -325,6 +314,7 @@ uint32_t SIMD_NAME(raster_triangles)(Tile *tile, const Draw *draw, uint32_t firs
     s = (DeviceRect){MAX(s.left - tile->x, 0), MAX(s.top - tile->y, 0), MIN(s.right - tile->x, TILE_SIZE),
                      MIN(s.bottom - tile->y, TILE_SIZE)};
     Rules rules = {.scissor = {s.left, s.top, s.right - 1, s.bottom - 1}, .samples = tile->samples, .sample_mask = 1};
+    rules.scissors = s.left || s.top || s.right < TILE_SIZE || s.bottom < TILE_SIZE;
     if (tile->samples > 1) {
         rules.pattern = access_sample_pattern(tile->samples);
         rules.sample_mask = pipeline->pixel.sample_mask;

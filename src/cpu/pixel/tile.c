@@ -131,7 +131,7 @@ static void render_draw(Tile *tile, const Draw *draw, uint32_t first, uint32_t e
     if (pipeline->pixel.samples != tile->samples) {
         SIMD_NAME(shade_log)(tile);
         tile->samples = pipeline->pixel.samples;
-        SIMD_NAME(raster_prepare)(tile);
+        SIMD_NAME(prepare_batch)(tile);
     }
     while (first < end) {
         if (pipeline->pixel.depth_format) prepare_depth(tile, pipeline);
@@ -146,7 +146,7 @@ static void render_draw(Tile *tile, const Draw *draw, uint32_t first, uint32_t e
 
 static void render_batch(Tile *tile) {
     const Batch *batch = &tile->batch;
-    uint32_t cover = SIMD_NAME(raster_prepare)(tile);
+    uint32_t cover = SIMD_NAME(prepare_batch)(tile);
     for (uint32_t first = cover > 1 ? painted_over(tile, cover - 1) : 0, end; first < batch->count; first = end) {
         for (end = first + 1; end < batch->count && tag_draw(batch->tag[end] ^ batch->tag[first]) == 0;) end++;
         render_draw(tile, draw_of(tile, first), first, end);

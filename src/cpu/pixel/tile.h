@@ -11,7 +11,7 @@ enum {
     BLOCK_COUNT = BLOCKS_ACROSS * BLOCKS_ACROSS,
     BLOCK_BYTES = 64,
     MAX_COVERAGE_WORDS = MAX_SAMPLES / 4,
-    TRIANGLE_BATCH = 128,
+    TRIANGLE_BATCH = 64,
     LOG_WORDS = 16384,
     MAX_RUNS = 1024,
     LIST_ITEMS = 1024,
@@ -40,6 +40,10 @@ typedef struct {
     float z[TRIANGLE_BATCH], dzdx[TRIANGLE_BATCH], dzdy[TRIANGLE_BATCH];
     float x[TRIANGLE_BATCH], y[TRIANGLE_BATCH]; /* the tile's first pixel, from the leading vertex */
     int32_t c[MAX_SAMPLES][3][TRIANGLE_BATCH];
+    /* A speck has only its tag and gradients, and four pieces: a block in the low half and its mask in the high. */
+    uint32_t pieces[4 * TRIANGLE_BATCH + 16];
+    float piece_z[4 * TRIANGLE_BATCH]; /* at the block's first pixel */
+    uint64_t specks;                   /* a bit for each triangle */
     uint32_t count;
 } Batch;
 
@@ -86,9 +90,11 @@ void SIMD_NAME(surface_load)(Tile *tile, unsigned surface);
 /* Stores what was written, applies the clears that nothing has, and runs the pass's epilogues. */
 void SIMD_NAME(surface_finish)(Tile *tile);
 
-/* raster.c. Fills in the batch from its offsets. Returns the last triangle that covers the whole tile, plus one. */
-uint32_t SIMD_NAME(raster_prepare)(Tile *tile);
-/* Rasterizes some of the batch's triangles, which are of one draw, while the log has room. Returns where it stopped. */
+/* prepare.c. Fills in the batch from its offsets. Returns the last triangle that covers the whole tile, plus one. */
+uint32_t SIMD_NAME(prepare_batch)(Tile *tile);
+
+/* raster.c. Rasterizes some of the batch's triangles, which are of one draw, while the log has room. Returns where it
+ * stopped. */
 uint32_t SIMD_NAME(raster_triangles)(Tile *tile, const Draw *draw, uint32_t first, uint32_t end);
 
 /* shade.c. Empties the log. */
