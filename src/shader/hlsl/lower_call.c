@@ -1,0 +1,106 @@
+/* Lowering calls: the program's functions are inlined, and built-ins are looked up in their tables. */
+#include "shader/hlsl/lower.h"
+
+typedef struct {
+    Place initial, target;
+    bool is_read, is_written;
+} Argument;
+
+/* An interface's method is that of the object which the interface is known to stand for. */
+static Function *implementation(Lowering *l, Function *function, const Type *object) {
+    if (!function->owner || function->owner->kind != TYPE_INTERFACE || object->kind == TYPE_INTERFACE) return function;
+    Name *name = hlsl_name_of(l->c, strrchr(function->name->text, ':') + 1);
+    for (Function *method = program_find_methods(l->c, object, name); method; method = method->overload)
+        if (function_same_parameters(method, function) && type_equal(method->result.type, function->result.type))
+            return method;
+    return function;
+}
+
+static Argument lower_argument(Lowering *l, const Function *function, unsigned index, const Expression *expression) {
+    const Variable *parameter = function->parameters.items[index];
+    bool is_object = function->owner && !index;
+    Argument argument = {.is_read = parameter->modifiers & MODIFIER_IN,
+                         .is_written = is_object ? parameter->last_write && expression_is_writable(expression)
+                                                 : parameter->modifiers & MODIFIER_OUT};
+    if (!argument.is_written) {
+        argument.initial = lower_operand(l, expression);
+        return argument;
+    }
+    argument.target = lower_place(l, expression, true);
+    if (argument.is_read)
+        argument.initial = place_of_value(value_convert(l, place_load(l, &argument.target), parameter->type));
+    return argument;
+}
+
+Value lower_inlined_call(Lowering *l, const Expression *call) {
+    Function *function = call->function;
+    unsigned count = call->arguments.count;
+    lower_spend(l, 4 * (size_t)count);
+    Argument *arguments = arena_take(l->c->arena, (count + 1) * sizeof *arguments);
+    for (unsigned i = 0; i < count; i++) arguments[i] = lower_argument(l, function, i, call->arguments.items[i]);
+    if (count) function = implementation(l, function, arguments[0].initial.type);
+    if (function != call->function) arguments[0].initial = place_pick(l, arguments[0].initial, function->owner, NULL);
+    if (function->is_being_inlined) HLSL_FATAL(l->c, call->location, ERROR_RECURSION, function->name->text);
+    for (unsigned i = 0; i < count; i++)
+        variable_bind(l, function->parameters.items[i], arguments[i].is_read ? &arguments[i].initial : NULL);
+    Value result = lower_body(l, function, call->location);
+    for (unsigned i = 0; i < count; i++) {
+        const Place *target = &arguments[i].target;
+        if (arguments[i].is_written)
+            place_store(l, target, value_convert(l, place_load(l, function->parameters.items[i]->place), target->type));
+    }
+    return result;
+}
+
+static void apply_to_components(Lowering *l, Call *call) {
+    const Builtin *builtin = call->builtin;
+    const Type *type = call->arguments[0].type;
+    for (uint32_t i = 0; i < type_count(type); i++) {
+        IrInst inst = {.op = (uint8_t)builtin->detail};
+        IrValue *x = inst.args;
+        for (unsigned k = 0; k < call->count; k++) x[k] = call->arguments[k].parts[i];
+        IrValue result = builtin->each     ? builtin->each(l, type_form(type), x)
+                         : builtin->detail ? ir_emit(l->b, inst)
+                                           : x[0];
+        if (type_count(call->result.type)) call->result.parts[i] = result;
+        for (unsigned k = 1; k < call->count; k++) call->arguments[k].parts[i] = x[k];
+    }
+}
+
+/* Whether the stage lacks an operation matters only if it is still there once dead code is gone. */
+static void note_lacking(Lowering *l, uint32_t first, Location location) {
+    IrProgram program = ir_finish(l->b);
+    for (const IrInst *inst = program.code + first; inst < program.code + program.count; inst++)
+        if (!l->m->first_use[inst->op] && entry_stage_lacks(l->m, inst)) l->m->first_use[inst->op] = location;
+}
+
+Value lower_builtin(Lowering *l, const Expression *expression) {
+    const Builtin *builtin = expression->builtin;
+    Expression *const *given = expression->arguments.items;
+    Call call = {.builtin = builtin,
+                 .location = expression->location,
+                 .count = expression->arguments.count,
+                 .result = value_new(l, expression->type)};
+    if (l->wants_constant && (expression->left || strpbrk(builtin->signature, "-&>S"))) {
+        l->is_not_constant = true;
+        return value_zero(l, expression->type);
+    }
+    if (builtin->model > l->c->model)
+        hlsl_report(l->c, call.location, ERROR_NEEDS_MODEL, builtin->name, builtin->model / 10, builtin->model % 10);
+    if (expression->left) call.object = lower_value(l, expression->left);
+    call.arguments = arena_take(l->c->arena, (call.count + 1) * sizeof *call.arguments);
+    for (unsigned i = 0; i < call.count; i++) {
+        if (given[i]->kind == EXPRESSION_REFERENCE) call.reference = lower_place(l, given[i]->left, false);
+        call.arguments[i] = lower_value(l, given[i]);
+    }
+    uint32_t first = ir_finish(l->b).count;
+    (builtin->whole ? builtin->whole : apply_to_components)(l, &call);
+    lower_spend(l, ir_finish(l->b).count - first);
+    note_lacking(l, first, call.location);
+    for (unsigned i = 0; i < call.count; i++) {
+        if (given[i]->kind != EXPRESSION_OUTPUT) continue;
+        Place target = lower_place(l, given[i]->left, true);
+        place_store(l, &target, value_convert(l, call.arguments[i], target.type));
+    }
+    return call.result;
+}

@@ -1,0 +1,113 @@
+/* The shader being made, apart from its code: signatures, resources and their registers. */
+#ifndef WEFT_SHADER_HLSL_MODULE_H
+#define WEFT_SHADER_HLSL_MODULE_H
+
+#include "shader/dxbc/reflection.h"
+#include "shader/hlsl/ast.h"
+
+/* A constant buffer, an object, or an array of objects. */
+typedef struct Resource {
+    const char *name;
+    Location location;
+    const Type *type; /* of one object; NULL for a cbuffer or a tbuffer */
+    ConstantBuffer *buffer;
+    const Reservations *reservations;
+    IrBinding binding;  /* its count is 0 if it is unbounded, and its slot is known last */
+    uint32_t component; /* where it is in its variable */
+    uint32_t used;      /* how many from the start reach the last that the code uses */
+    uint32_t used_words;
+    uint8_t *read_words; /* a flag for each word of a cbuffer */
+    bool is_reserved, increments, decrements;
+    bool is_missing;           /* stands for an object that was never given a value */
+    struct Resource *combined; /* the texture that tex2D() and its kin read through this sampler */
+    bool is_combined;
+    ARRAY(uint32_t) bindings;
+    /* The resources of one variable that take the same kind of register lie together, from their leader's slot on. */
+    struct Resource *leader;
+    uint32_t offset, span, used_span;
+} Resource;
+
+typedef struct {
+    Resource *resource;
+    uint32_t index;
+    bool is_counter;
+} BindingUse;
+
+/* Where one component of a varying is. */
+typedef struct {
+    IrIo io;
+    bool exists;
+    bool is_signed_face; /* VFACE */
+} Slot;
+
+typedef struct {
+    uint8_t mask, packing;
+    bool is_closed; /* by a system value, to all but others */
+} RegisterUse;
+
+typedef struct {
+    ARRAY(IrElement) elements;
+    ARRAY(uint32_t) shapes; /* of each element, to tell whether a second use of its semantic agrees */
+    RegisterUse registers[4][IR_MAX_REGISTERS]; /* by stream */
+} Signature;
+
+typedef enum {
+    VARYING_INPUT,
+    VARYING_VERTEX_INPUT, /* one of a primitive's or a patch's */
+    VARYING_OUTPUT,
+    VARYING_PATCH_OUTPUT,
+    VARYING_CONTROL_POINT, /* a hull shader's output, read by its patch function */
+} VaryingKind;
+
+typedef struct {
+    const Variable *parameter;
+    const Type *type;
+    uint8_t index;
+    const Slot *slots; /* once it has been used */
+} Stream;
+
+typedef struct {
+    Compiler *c;
+    Program *program;
+    IrShader shader;
+    Signature inputs, outputs, patch_constants;
+    ARRAY(Resource *) resources;
+    ARRAY(BindingUse) bindings;
+    ARRAY(uint32_t) table;
+    ARRAY(IrSharedBlock) shared;
+    Location first_use[IR_OP_COUNT]; /* of each opcode that the stage lacks */
+    size_t work;
+    bool is_precise;
+    bool lower_again; /* since something was learnt that changes the code before it */
+} Module;
+
+/* signature.c: gives a slot for each component of `type`, which is the variable's own or that of one vertex. */
+const Slot *signature_add(Module *m, VaryingKind kind, const Variable *variable, const Type *type, unsigned stream);
+void signature_finish(Module *m);
+
+/* attributes.c: gives a hull shader's patch function. */
+Function *attributes_apply(Module *m, const Function *entry);
+
+/* entry.c */
+void entry_compile(Module *m);
+const Slot *entry_use_stream(Module *m, Stream *stream, Location location);
+bool entry_stage_lacks(const Module *m, const IrInst *inst);
+
+/* buffers.c */
+void buffers_lay_out(Module *m);
+/* For a buffer that is used; `read_words` has a flag for each of its words, or is NULL. */
+void buffers_find_uses(Module *m, ConstantBuffer *buffer, const uint8_t *read_words);
+
+/* resources.c */
+void resources_declare(Module *m);
+Resource *resources_combined(Module *m, Resource *sampler, IrShape shape, Location location);
+uint32_t resources_binding(Module *m, Resource *resource, uint32_t index, bool counter);
+void resources_find_uses(Module *m, IrProgram program);
+/* registers.c */
+const Reservation *registers_find(Compiler *c, const Reservations *reservations, char letter);
+void registers_assign(Module *m);
+
+/* reflect.c */
+Reflection reflect_module(Module *m);
+
+#endif

@@ -1,0 +1,263 @@
+/* Loading from places, and storing to them. */
+#include "shader/hlsl/lower.h"
+
+/* Consecutive words of memory, read or written by one instruction. */
+typedef struct {
+    uint32_t start, count;
+    IrValue tuple, words[4];
+} Run;
+
+Place place_allocate(Lowering *l, const Type *type, Variable *variable) {
+    if (variable && variable->is_indexed && !type->has_objects)
+        return (Place){.kind = PLACE_ARRAY, .type = type, .array = ir_array(l->b, type->size[LAYOUT_PACKED])};
+    lower_spend(l, type_count(type));
+    return (Place){.kind = PLACE_CELLS,
+                   .type = type,
+                   .variable = variable,
+                   .cells = ARENA_NEW(l->c->arena, Cell, type_count(type) + 1)};
+}
+
+/* Whether a loop that began after the cell was written may come round with another value in it. */
+static bool changes_in_loop(const Lowering *l, const Variable *variable, const Cell *cell) {
+    if (!variable || !variable->last_write) return false;
+    for (const RolledLoop *rolled = l->loops; rolled && rolled->block > cell->block; rolled = rolled->outer) {
+        if (variable->storage > STORAGE_PARAMETER) return true;
+        if (variable->first_write <= rolled->loop->last_token && variable->last_write >= rolled->loop->first_token)
+            return true;
+    }
+    return false;
+}
+
+static IrValue known_value(const Lowering *l, const Place *place, const Cell *cell) {
+    return l->blocks.items[cell->block].is_open && !changes_in_loop(l, place->variable, cell) ? cell->value : 0;
+}
+
+static IrValue cell_variable(Lowering *l, Cell *cell, Form form, unsigned word) {
+    if (!cell->variables[word])
+        cell->variables[word] = ir_variable(l->b, form == FORM_BOOL ? IR_TYPE_BOOL : IR_TYPE_WORD);
+    return cell->variables[word];
+}
+
+static IrValue load_cell(Lowering *l, const Place *place, Cell *cell, Form form) {
+    IrValue value = known_value(l, place, cell);
+    if (value || form == FORM_OBJECT) return value;
+    if (!cell->value && !changes_in_loop(l, place->variable, cell))
+        return form == FORM_BOOL || form == FORM_DOUBLE ? scalar_number(l, form, 0) : l->undefined;
+    value = ir_get(l->b, cell_variable(l, cell, form, 0));
+    return form == FORM_DOUBLE ? ir_tuple(l->b, (IrValue[]){value, ir_get(l->b, cell_variable(l, cell, form, 1))}, 2)
+                               : value;
+}
+
+static void store_cell(Lowering *l, const Place *place, Cell *cell, Form form, IrValue value) {
+    if (value && value == known_value(l, place, cell)) return;
+    cell->value = value;
+    cell->block = l->block;
+    if (form == FORM_DOUBLE)
+        for (unsigned i = 0; i < 2; i++) ir_set(l->b, cell_variable(l, cell, form, i), ir_component(l->b, value, i));
+    else if (form != FORM_OBJECT)
+        ir_set(l->b, cell_variable(l, cell, form, 0), value);
+}
+
+bool place_is_constant(Lowering *l, const Place *place) {
+    for (uint32_t i = 0; i < type_count(place->type); i++) {
+        uint32_t at = place->offset + i;
+        IrValue value = place->kind == PLACE_VALUE ? place->parts[at] : known_value(l, place, &place->cells[at]);
+        if (!place->type->has_doubles && !ir_is_constant(l->b, value, NULL)) return false;
+    }
+    return true;
+}
+
+IrValue place_handle(Lowering *l, const Place *place) {
+    if (place->object.resource) return object_handle(l, place->object, false);
+    return ir_emit(l->b, (IrInst){.op = IR_SHARED, .imm = place->shared_block});
+}
+
+static IrValue plus(Lowering *l, IrValue dynamic, uint32_t offset) {
+    return dynamic ? ir_iadd(l->b, dynamic, ir_word(l->b, offset)) : ir_word(l->b, offset);
+}
+
+/* The handle, the element and the byte offset of a word of memory. */
+static IrInst memory_access(Lowering *l, const Place *place, IrOp op, uint32_t word) {
+    IrInst inst = {.op = (uint8_t)op, .args = {place_handle(l, place)}};
+    if (place->stride) {
+        inst.args[1] = plus(l, place->element, word / place->stride);
+        word %= place->stride;
+    }
+    inst.args[2] = plus(l, place->dynamic ? ir_shl(l->b, place->dynamic, ir_word(l->b, 2)) : 0, 4 * word);
+    return inst;
+}
+
+IrValue place_address(Lowering *l, const Place *place) {
+    if (place->kind == PLACE_TEXEL) return place->element;
+    IrInst access = memory_access(l, place, IR_READ, place_offset(l, place, 0));
+    return place->stride ? ir_tuple(l->b, access.args + 1, 2) : ir_tuple(l->b, access.args + 2, 1);
+}
+
+static bool same_element(const Place *place, uint32_t a, uint32_t b) {
+    return !place->stride || a / place->stride == b / place->stride;
+}
+
+/* Reads from `word` on, far enough to take in the components that come next. */
+static void read_run(Lowering *l, const Place *place, uint32_t component, uint32_t word, Run *run) {
+    const Component *components = type_components(l->c, place->type);
+    *run = (Run){.start = word, .count = 1};
+    for (uint32_t i = component; i < MIN(component + 4, type_count(place->type)); i++) {
+        uint32_t last = place_offset(l, place, i) + (components[i].form == FORM_DOUBLE);
+        if (last - word < 4 && same_element(place, word, last)) run->count = MAX(run->count, last - word + 1);
+    }
+    IrInst read = memory_access(l, place, IR_READ, word);
+    read.imm = run->count;
+    read.flags = place->is_fixed ? 0 : IR_MUTABLE;
+    run->tuple = ir_emit(l->b, read);
+}
+
+static IrValue load_input(Lowering *l, const Place *place, uint32_t at) {
+    IrBuilder *b = l->b;
+    IrValue vertex = place->element;
+    if (place->among_elements) {
+        vertex = ir_word(b, at / type_count(place->type->element));
+        at %= type_count(place->type->element);
+    }
+    Slot slot = place->slots[at];
+    if (!slot.exists) return ir_word(b, 0);
+    if (slot.io.file == IR_FILE_SYSTEM)
+        return ir_emit(b, (IrInst){.op = IR_SYSTEM, .io = {.index = slot.io.index, .component = slot.io.component}});
+    IrValue word = ir_emit(b, (IrInst){.op = IR_INPUT, .args = {vertex}, .io = slot.io});
+    return slot.is_signed_face ? ir_select(b, ir_ine(b, word, ir_word(b, 0)), ir_float(b, 1), ir_float(b, -1)) : word;
+}
+
+static IrValue load_constant(Lowering *l, const Place *place, uint32_t word) {
+    IrBuilder *b = l->b;
+    if (place->kind == PLACE_TABLE) return ir_emit(b, (IrInst){.op = IR_TABLE, .args = {place->dynamic}, .imm = word});
+    IrValue handle = place_handle(l, place);
+    if (place->object.resource->binding.kind == IR_BIND_CONSTANTS)
+        return ir_emit(b, (IrInst){.op = IR_CONSTANT, .args = {handle, place->dynamic}, .imm = word});
+    if (place->variable) place->variable->is_used = true;
+    IrValue texel = ir_tuple(b, (IrValue[]){plus(l, place->dynamic, word / 4)}, 1);
+    return ir_component(b, ir_emit(b, (IrInst){.op = IR_FETCH, .args = {handle, texel}}), word % 4);
+}
+
+static IrValue load_word(Lowering *l, const Place *place, uint32_t component, uint32_t word, Run *run) {
+    IrBuilder *b = l->b;
+    switch (place->kind) {
+    case PLACE_INPUT: return load_input(l, place, word);
+    case PLACE_ARRAY: return ir_array_get(b, place->array, plus(l, place->dynamic, word));
+    case PLACE_MEMORY:
+        if (word - run->start >= run->count) read_run(l, place, component, word, run);
+        return ir_component(b, run->tuple, word - run->start);
+    case PLACE_TEXEL:
+        if (!run->tuple) {
+            IrInst fetch = {.op = IR_FETCH,
+                            .flags = place->is_fixed ? 0 : IR_MUTABLE,
+                            .args = {place_handle(l, place), place->element, place->level}};
+            memcpy(fetch.sample.offset, place->texel_offset, sizeof place->texel_offset);
+            run->tuple = ir_emit(b, fetch);
+        }
+        return ir_component(b, run->tuple, word);
+    default: return load_constant(l, place, word);
+    }
+}
+
+static IrValue load_component(Lowering *l, const Place *place, uint32_t component, Form form, Run *run) {
+    uint32_t at = place_offset(l, place, component);
+    if (place->kind == PLACE_VALUE) return place->parts[at];
+    if (place->kind == PLACE_CELLS) return load_cell(l, place, &place->cells[at], form);
+    if (place->kind == PLACE_RESOURCE)
+        return object_new(l, (Object){.resource = place->object.resource, .index = plus(l, place->object.index, at)});
+    if (place->kind == PLACE_NOWHERE || form == FORM_OBJECT || (place->kind == PLACE_INPUT && form == FORM_DOUBLE))
+        return scalar_number(l, form, 0);
+    IrValue words[2] = {load_word(l, place, component, at, run)};
+    if (form == FORM_DOUBLE) words[1] = load_word(l, place, component, at + 1, run);
+    return scalar_from_words(l, form, words);
+}
+
+static IrValue is_choice(Lowering *l, const Place *place, uint32_t choice) {
+    return ir_ieq(l->b, place->element, ir_word(l->b, choice));
+}
+
+static Value select_value(Lowering *l, IrValue condition, Value chosen, Value other) {
+    Value result = value_new(l, other.type);
+    const Component *components = type_components(l->c, other.type);
+    for (uint32_t i = 0; i < type_count(other.type); i++)
+        result.parts[i] = scalar_select(l, components[i].form, condition, chosen.parts[i], other.parts[i]);
+    return result;
+}
+
+Value place_load(Lowering *l, const Place *place) {
+    if (place->kind == PLACE_VALUE && !place->has_picks) return (Value){place->type, place->parts + place->offset};
+    if (place->kind == PLACE_CHOICE) {
+        Value value = place_load(l, &place->choices[0]);
+        for (uint32_t i = 1; i < place->count; i++)
+            value = select_value(l, is_choice(l, place, i), place_load(l, &place->choices[i]), value);
+        return value;
+    }
+    Value value = value_new(l, place->type);
+    const Component *components = type_components(l->c, place->type);
+    Run run = {0};
+    for (uint32_t i = 0; i < type_count(place->type); i++)
+        value.parts[i] = load_component(l, place, i, components[i].form, &run);
+    return value;
+}
+
+static void flush_run(Lowering *l, const Place *place, Run *run) {
+    if (!run->count) return;
+    IrInst write;
+    if (place->kind == PLACE_TEXEL) {
+        if (run->count != place->stride) hlsl_report(l->c, l->location, ERROR_PARTIAL_STORE);
+        for (unsigned i = 0; i < 4; i++)
+            if (!run->words[i]) run->words[i] = i ? run->words[0] : ir_word(l->b, 0);
+        write = (IrInst){.op = IR_WRITE_TYPED,
+                         .args = {place_handle(l, place), place->element, ir_tuple(l->b, run->words, 4)}};
+    } else {
+        write = memory_access(l, place, IR_WRITE, run->start);
+        write.args[3] = ir_tuple(l->b, run->words, run->count);
+        write.imm = run->count;
+    }
+    ir_emit(l->b, write);
+    run->count = 0;
+}
+
+static void store_word(Lowering *l, const Place *place, uint32_t word, IrValue value, Run *run) {
+    if (place->kind == PLACE_ARRAY) {
+        ir_array_set(l->b, place->array, plus(l, place->dynamic, word), value);
+    } else if (place->kind == PLACE_TEXEL) {
+        run->words[word] = value;
+        run->count++;
+    } else {
+        if (run->count == 4 || word != run->start + run->count || !same_element(place, word, run->start))
+            flush_run(l, place, run);
+        if (!run->count) run->start = word;
+        run->words[run->count++] = value;
+    }
+}
+
+static void store_if(Lowering *l, const Place *place, Value value, IrValue condition) {
+    if (place->kind == PLACE_CHOICE) {
+        for (uint32_t i = 0; i < place->count; i++)
+            store_if(l, &place->choices[i], value, ir_and(l->b, condition, is_choice(l, place, i)));
+    } else if (place->kind == PLACE_CELLS || place->kind == PLACE_ARRAY) {
+        place_store(l, place, select_value(l, condition, value, place_load(l, place)));
+    } else {
+        ir_if(l->b, condition);
+        place_store(l, place, value);
+        ir_end_if(l->b);
+    }
+}
+
+void place_store(Lowering *l, const Place *place, Value value) {
+    if (place->kind == PLACE_CHOICE) store_if(l, place, value, ir_bool(l->b, true));
+    if (place->kind == PLACE_CHOICE || place->is_fixed) return;
+    lower_spend(l, type_count(place->type));
+    const Component *components = type_components(l->c, place->type);
+    Run run = {0};
+    for (uint32_t i = 0; i < type_count(place->type); i++) {
+        uint32_t at = place_offset(l, place, i);
+        IrValue words[2];
+        if (place->kind == PLACE_CELLS)
+            store_cell(l, place, &place->cells[at], components[i].form, value.parts[i]);
+        else
+            for (unsigned k = 0, count = scalar_to_words(l, components[i].form, value.parts[i], words); k < count; k++)
+                store_word(l, place, at + k, words[k], &run);
+    }
+    flush_run(l, place, &run);
+}
