@@ -17,9 +17,7 @@ static void describe_level(CpuView *view, uint32_t index, const CpuLevel *images
     size_t offset = (size_t)(image->data - images->data) + (whole_volume ? 0 : desc->first_layer * image->slice_pitch);
     LevelRecord *record = &view->record.levels[index];
     *record = (LevelRecord){
-        .plain = {{(float)(width * TEXEL_STEPS), (float)(height * TEXEL_STEPS)},
-                  (uint32_t)image->row_pitch,
-                  (uint32_t)offset},
+        .plain = {{(float)width, (float)height}, (uint32_t)image->row_pitch, (uint32_t)offset},
         .size = {width, height, whole_volume ? image->depth : desc->layers},
         .slice_pitch = (uint32_t)image->slice_pitch,
     };

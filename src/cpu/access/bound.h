@@ -31,8 +31,8 @@ typedef struct {
     IrValue scale[3], size[3], row_pitch, slice_pitch, offset;
 } Level;
 
-/* `record` is the level's offset among the view's LevelRecords, or 0 for the first. */
-Level level_load(const Bound *view, IrValue record, bool paired);
+/* `record` is an offset among the LevelRecords of the view, or 0 for the first; the level is `later` after that. */
+Level level_load(const Bound *view, IrValue record, unsigned later, bool paired);
 
 IrValue buffer_constant(const Bound *buffer, IrValue row, uint32_t word);
 IrValue buffer_read(const Bound *buffer, IrInst inst);

@@ -14,19 +14,14 @@ typedef struct {
     const Sampling *s;
     IrBuilder *b;
     const FormatInfo *info;
-    bool linear, integer, paired;
+    const LevelChoice *choice;
+    bool integer;
 } Filter;
 
 /* Sums of products, or floats. */
 typedef struct {
     IrValue channels[4];
 } Color;
-
-static IrValue steps_of(IrBuilder *b, IrValue position) { return ir_iand(b, position, ir_word(b, TEXEL_STEPS - 1)); }
-
-static IrValue fraction_of(IrBuilder *b, IrValue position) {
-    return ir_fmul(b, ir_itof(b, steps_of(b, position)), ir_float(b, 1.0f / TEXEL_STEPS));
-}
 
 static IrValue share_of(IrBuilder *b, IrValue weight, IrValue position) {
     return ir_umul_high16(b, weight, ir_shl(b, position, ir_word(b, 8)));
@@ -37,11 +32,11 @@ static IrValue lerp(IrBuilder *b, IrValue x, IrValue y, IrValue t) {
 }
 
 /* Integers have had their weights already. */
-static Color blend(const Filter *f, Color x, Color y, IrValue position) {
+static Color blend(const Filter *f, Color x, Color y, IrValue fraction) {
     IrBuilder *b = f->b;
     for (unsigned i = 0; i < 4; i++)
-        x.channels[i] = f->integer ? ir_iadd(b, x.channels[i], y.channels[i])
-                                   : lerp(b, x.channels[i], y.channels[i], fraction_of(b, position));
+        x.channels[i] =
+            f->integer ? ir_iadd(b, x.channels[i], y.channels[i]) : lerp(b, x.channels[i], y.channels[i], fraction);
     return x;
 }
 
@@ -117,11 +112,11 @@ static Color weigh_columns(const Filter *f, Color left, Color right, const Taps 
 
 static Color filter_comparisons(const Filter *f, const Footprint *texels, const Taps taps[2]) {
     IrBuilder *b = f->b;
-    IrValue right = fraction_of(b, taps[0].position), left = ir_fsub(b, ir_float(b, 1), right), rows[2];
+    IrValue right = taps[0].fraction, left = ir_fsub(b, ir_float(b, 1), right), rows[2];
     for (unsigned y = 0; y < 2; y++)
         rows[y] = ir_fadd(b, or_zero(b, passes(f->s, texels->at[y][0]), left),
                           or_zero(b, passes(f->s, texels->at[y][1]), right));
-    return splat(lerp(b, rows[0], rows[1], fraction_of(b, taps[1].position)));
+    return splat(lerp(b, rows[0], rows[1], taps[1].fraction));
 }
 
 static Color filter_footprint(const Filter *f, const Footprint *texels, const Taps taps[2], IrValue weight) {
@@ -131,8 +126,8 @@ static Color filter_footprint(const Filter *f, const Footprint *texels, const Ta
                              column_of_texels(f, texels->at[0][1], texels->at[1][1]), taps, weight);
     Color rows[2];
     for (unsigned y = 0; y < 2; y++)
-        rows[y] = blend(f, color_of(f->s, texels->at[y][0]), color_of(f->s, texels->at[y][1]), taps[0].position);
-    return blend(f, rows[0], rows[1], taps[1].position);
+        rows[y] = blend(f, color_of(f->s, texels->at[y][0]), color_of(f->s, texels->at[y][1]), taps[0].fraction);
+    return blend(f, rows[0], rows[1], taps[1].fraction);
 }
 
 static Color filter_paired(const Filter *f, const Level *level, const Taps taps[2], IrValue weight) {
@@ -184,40 +179,34 @@ static Color filter_unless_centred(const Filter *f, const Level *level, const Ta
     return color_get(b, result);
 }
 
-static Color filter_level(const Filter *f, IrValue record, IrValue weight) {
+static Color filter_level(const Filter *f, unsigned which) {
     const Sampling *s = f->s;
-    Level level = level_load(s->view, record, f->paired);
+    const Level *level = &f->choice->levels[which];
+    IrValue weight = f->choice->weights[which];
     Taps taps[3];
-    for (unsigned i = 0; i < 3; i++) taps[i] = footprint_taps(s, &level, i, f->linear ? TAPS_LINEAR : TAPS_POINT);
-    if (!f->linear) return color_of(s, footprint_texel(s, &level, taps, 7));
-    if (f->paired) return filter_paired(f, &level, taps, weight);
-    if (!record && s->shape.dimensions == 2 && !s->shape.cube && !s->reference && !s->key.anisotropic)
-        return filter_unless_centred(f, &level, taps, weight);
-    Footprint front = footprint_load(s, &level, taps, 0);
+    for (unsigned i = 0; i < 3; i++) taps[i] = footprint_taps(s, level, i, f->choice->kind);
+    if (f->choice->kind == TAPS_POINT) return color_of(s, footprint_texel(s, level, taps, 7));
+    if (f->choice->kind == TAPS_PAIRED) return filter_paired(f, level, taps, weight);
+    if (f->choice->first_only && s->shape.dimensions == 2 && !s->shape.cube && !s->reference && !s->key.anisotropic)
+        return filter_unless_centred(f, level, taps, weight);
+    Footprint front = footprint_load(s, level, taps, 0);
     if (s->shape.dimensions < 3) return filter_footprint(f, &front, taps, weight);
-    Footprint back = footprint_load(s, &level, taps, 1);
+    Footprint back = footprint_load(s, level, taps, 1);
     IrValue back_weight = share_of(f->b, weight, taps[2].position);
     return blend(f, filter_footprint(f, &front, taps, ir_isub(f->b, weight, back_weight)),
-                 filter_footprint(f, &back, taps, back_weight), taps[2].position);
+                 filter_footprint(f, &back, taps, back_weight), taps[2].fraction);
 }
 
-static Color filter_levels(const Filter *f, IrValue lod) {
+static Color filter_levels(const Filter *f) {
     IrBuilder *b = f->b;
-    IrValue whole = ir_word(b, WHOLE_WEIGHT), zero = ir_word(b, 0), record_size = ir_word(b, sizeof(LevelRecord));
-    if (!lod) return filter_level(f, 0, whole);
-    if (!f->s->key.mip_linear) lod = ir_iadd(b, lod, ir_word(b, LOD_ONE / 2));
-    lod = ir_imax(b, ir_imin(b, lod, lod_last(f->s)), zero);
-    IrValue record = ir_imul(b, ir_ushr(b, lod, ir_word(b, LOD_FRACTION_BITS)), record_size);
-    if (!f->s->key.mip_linear) return filter_level(f, record, whole);
-
-    IrValue position = ir_ushr(b, lod, ir_word(b, LOD_FRACTION_BITS - 8)), steps = steps_of(b, position);
-    IrValue second_weight = ir_mul16(b, steps, ir_word(b, WHOLE_WEIGHT / 256)), between = ir_ine(b, steps, zero);
-    Color first = filter_level(f, record, ir_isub(b, whole, second_weight));
+    Color first = filter_level(f, 0);
+    if (!f->choice->weights[1]) return first;
+    IrValue position = f->choice->position, between = ir_ine(b, steps_of(b, position), ir_word(b, 0));
     ColorVariable result = color_variable(b);
     color_set(b, result, first);
     ir_if(b, ir_any(b, between));
-    Color second = filter_level(f, ir_iadd(b, record, record_size), second_weight);
-    color_set(b, result, unless_weightless(f, between, blend(f, first, second, position), first));
+    Color second = filter_level(f, 1);
+    color_set(b, result, unless_weightless(f, between, blend(f, first, second, fraction_of(b, position)), first));
     ir_end_if(b);
     return color_get(b, result);
 }
@@ -226,18 +215,40 @@ static Color filter_levels(const Filter *f, IrValue lod) {
 static bool can_use_pairs(const Sampling *s) {
     bool finite = format_info(s->format)->number != NUMBER_FLOAT;
     for (unsigned axis = 0; axis < 2; axis++) {
-        DeviceAddress mode = s->key.address >> 3 * axis & 7;
+        DeviceAddress mode = address_mode(s, axis);
         if (mode != ADDRESS_WRAP && !(mode == ADDRESS_CLAMP && finite)) return false;
     }
     return view_key(s->view).paired && s->shape.dimensions == 2 && !s->shape.cube && !s->reference;
 }
 
-void filter_sample(const Sampling *s, IrValue lod, bool linear, IrValue values[4]) {
+LevelChoice filter_choose(const Sampling *s, IrValue lod, bool linear) {
     IrBuilder *b = s->b;
-    Filter f = {s, b, format_info(s->format), .linear = linear};
-    f.integer = linear && !s->reference && format_has_byte_colors(f.info);
-    f.paired = linear && can_use_pairs(s);
-    Color color = filter_levels(&f, lod);
+    bool paired = linear && can_use_pairs(s);
+    LevelChoice choice = {.kind = paired   ? TAPS_PAIRED
+                                  : linear ? TAPS_LINEAR
+                                           : TAPS_POINT,
+                          .integer = linear && !s->reference && format_has_byte_colors(format_info(s->format)),
+                          .first_only = !lod,
+                          .weights = {ir_word(b, WHOLE_WEIGHT)}};
+    IrValue record = 0, record_size = ir_word(b, sizeof(LevelRecord));
+    if (lod) {
+        if (!s->key.mip_linear) lod = ir_iadd(b, lod, ir_word(b, LOD_ONE / 2));
+        lod = ir_imax(b, ir_imin(b, lod, lod_last(s)), ir_word(b, 0));
+        record = ir_imul(b, ir_ushr(b, lod, ir_word(b, LOD_FRACTION_BITS)), record_size);
+    }
+    choice.levels[0] = level_load(s->view, record, 0, paired);
+    if (!lod || !s->key.mip_linear) return choice;
+    choice.levels[1] = level_load(s->view, record, 1, paired);
+    choice.position = ir_udiv(b, lod, ir_word(b, LOD_STEP));
+    choice.weights[1] = ir_mul16(b, steps_of(b, choice.position), ir_word(b, WHOLE_WEIGHT / STEPS));
+    choice.weights[0] = ir_isub(b, choice.weights[0], choice.weights[1]);
+    return choice;
+}
+
+void filter_sample(const Sampling *s, const LevelChoice *choice, IrValue values[4]) {
+    IrBuilder *b = s->b;
+    Filter f = {s, b, format_info(s->format), choice, choice->integer};
+    Color color = filter_levels(&f);
     float unit = 1.0f / ((f.info->number == NUMBER_SRGB ? LINEAR_ONE : 255.0f) * WHOLE_WEIGHT);
     for (unsigned i = 0; i < 4; i++) {
         values[i] = f.integer ? ir_fmul(b, ir_itof(b, color.channels[i]), ir_float(b, unit)) : color.channels[i];
@@ -246,7 +257,7 @@ void filter_sample(const Sampling *s, IrValue lod, bool linear, IrValue values[4
 }
 
 void filter_gather(const Sampling *s, unsigned channel, IrValue values[4]) {
-    Level level = level_load(s->view, 0, false);
+    Level level = level_load(s->view, 0, 0, false);
     Taps taps[3];
     for (unsigned i = 0; i < 3; i++) taps[i] = footprint_taps(s, &level, i, TAPS_GATHER);
     Footprint texels = footprint_load(s, &level, taps, 0);

@@ -4,15 +4,17 @@
 #include "cpu/derived.h"
 #include "format/convert.h"
 
-/* Adding this to a small positive float rounds it, and leaves the integer in the low three bytes. */
-#define ROUNDER 0x1p23f
+/* Adding this to a position in texels rounds it to a step, and leaves the count of steps in the low three bytes. */
+#define ROUNDER 0x1p15f
 
 static IrValue fraction_or_zero(IrBuilder *b, IrValue x) {
     return ir_greater(b, ir_fsub(b, x, ir_floor(b, x)), ir_float(b, 0));
 }
 
 static Taps from_rounded(IrBuilder *b, IrValue position) {
-    return (Taps){.position = position, .cell = ir_byte_shuffle(b, position, 0x80800201)};
+    return (Taps){.position = position,
+                  .fraction = ir_fsub(b, position, ir_iand(b, position, ir_word(b, ~(STEPS - 1u)))),
+                  .cell = ir_byte_shuffle(b, position, 0x80800201)};
 }
 
 static IrValue minus_one(IrBuilder *b, IrValue x) { return ir_isub(b, x, ir_word(b, 1)); }
@@ -24,12 +26,15 @@ static Taps wrapped_taps(IrBuilder *b, IrValue u, IrValue scale, IrValue size, f
     return taps;
 }
 
-/* The position itself is clamped, so a tap past the edge has no weight. */
-static Taps clamped_taps(IrBuilder *b, IrValue u, IrValue scale, IrValue size, float bias) {
-    IrValue position = ir_greater(b, ir_fma(b, u, scale, ir_float(b, ROUNDER + bias)), ir_float(b, ROUNDER + 2 * bias));
-    Taps taps = from_rounded(b, ir_lesser(b, position, ir_fadd(b, scale, ir_float(b, ROUNDER))));
-    taps.index[0] = minus_one(b, taps.cell);
-    taps.index[1] = ir_umin(b, taps.cell, minus_one(b, size));
+/* The position itself is clamped, so a tap past the edge has no weight. Only a paired copy needs `cell`, and the others
+ * count from the first tap instead. */
+static Taps clamped_taps(IrBuilder *b, IrValue u, IrValue scale, IrValue size, TapKind kind) {
+    float first = ROUNDER + (kind == TAPS_PAIRED ? 1.0f : 0), origin = kind == TAPS_POINT ? first : first - 0.5f;
+    IrValue position = ir_greater(b, ir_fma(b, u, scale, ir_float(b, origin)), ir_float(b, first));
+    Taps taps = from_rounded(b, ir_lesser(b, position, ir_fadd(b, scale, ir_float(b, first - 1))));
+    taps.index[0] = taps.cell;
+    taps.index[1] =
+        kind == TAPS_POINT ? taps.cell : ir_umin(b, ir_iadd(b, taps.cell, ir_word(b, 1)), minus_one(b, size));
     taps.adjacent = true;
     return taps;
 }
@@ -38,14 +43,17 @@ static Taps other_taps(IrBuilder *b, DeviceAddress mode, IrValue u, IrValue scal
     IrValue two = ir_float(b, 2), last = minus_one(b, size);
     IrValue reduced = mode == ADDRESS_MIRROR ? ir_fmul(b, fraction_or_zero(b, ir_fmul(b, u, ir_float(b, 0.5f))), two)
                                              : ir_lesser(b, ir_greater(b, u, ir_float(b, -2)), two);
-    Taps taps = {.position = ir_round_to_int(b, ir_fma(b, reduced, scale, ir_float(b, bias)))};
+    IrValue steps = ir_fma(b, reduced, ir_fmul(b, scale, ir_float(b, STEPS)), ir_float(b, bias * STEPS));
+    Taps taps = {.position = ir_round_to_int(b, steps)};
+    taps.fraction = fraction_of(b, taps.position);
     taps.cell = ir_ishr(b, taps.position, ir_word(b, 8));
     for (unsigned i = 0; i < 2; i++) {
         IrValue index = i ? taps.cell : minus_one(b, taps.cell);
         if (mode == ADDRESS_BORDER) taps.outside[i] = ir_uge(b, index, size);
         if (mode == ADDRESS_MIRROR) index = ir_imin(b, index, ir_isub(b, ir_iadd(b, size, last), index));
         if (mode == ADDRESS_MIRROR_ONCE) index = ir_imax(b, index, ir_inot(b, index));
-        taps.index[i] = ir_imin(b, ir_imax(b, index, ir_word(b, 0)), last);
+        taps.index[i] = mode == ADDRESS_MIRROR_ONCE ? ir_umin(b, index, last) : ir_imax(b, index, ir_word(b, 0));
+        if (mode == ADDRESS_BORDER || mode == ADDRESS_CLAMP) taps.index[i] = ir_umin(b, taps.index[i], last);
     }
     return taps;
 }
@@ -53,13 +61,13 @@ static Taps other_taps(IrBuilder *b, DeviceAddress mode, IrValue u, IrValue scal
 Taps footprint_taps(const Sampling *s, const Level *level, unsigned axis, TapKind kind) {
     IrBuilder *b = s->b;
     IrValue u = s->coordinates[axis], scale = level->scale[axis], size = level->size[axis], zero = ir_word(b, 0);
-    if (axis >= s->shape.dimensions) return (Taps){zero, zero, .index = {zero, zero}};
-    if (s->offsets[axis]) u = ir_fma(b, s->offsets[axis], ir_fdiv(b, ir_float(b, TEXEL_STEPS), scale), u);
-    DeviceAddress mode = s->key.address >> 3 * axis & 7;
+    if (axis >= s->shape.dimensions) return (Taps){zero, zero, zero, .index = {zero, zero}};
+    if (s->offsets[axis]) u = ir_fma(b, s->offsets[axis], ir_fdiv(b, ir_float(b, 1), scale), u);
+    DeviceAddress mode = address_mode(s, axis);
     if (s->shape.cube) mode = kind == TAPS_POINT ? ADDRESS_CLAMP : ADDRESS_BORDER;
-    float bias = kind == TAPS_POINT ? 0 : TEXEL_STEPS / 2.0f;
+    float bias = kind == TAPS_POINT ? 0 : 0.5f;
     if (mode == ADDRESS_WRAP) return wrapped_taps(b, u, scale, size, bias);
-    if (mode == ADDRESS_CLAMP && kind != TAPS_GATHER) return clamped_taps(b, u, scale, size, bias);
+    if (mode == ADDRESS_CLAMP && kind != TAPS_GATHER) return clamped_taps(b, u, scale, size, kind);
     return other_taps(b, mode, u, scale, size, bias);
 }
 

@@ -3,9 +3,7 @@
 
 enum { EVERY_LANE = 0x55, NEIGHBOUR_LANES = 0x99 }; /* quad shuffles: times a lane's number; lanes 1, 2, 1, 2 */
 
-static IrValue texel_count(const Sampling *s, unsigned axis) {
-    return ir_itof(s->b, level_load(s->view, 0, false).size[axis]);
-}
+static IrValue texel_count(const Sampling *s, unsigned axis) { return level_load(s->view, 0, 0, false).scale[axis]; }
 
 static IrValue squared_length(const Sampling *s, const IrValue *gradient) {
     IrBuilder *b = s->b;

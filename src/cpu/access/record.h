@@ -7,8 +7,7 @@
 
 /* A level of detail is a signed number with this many bits of fraction, of which filters use the top eight. */
 enum { LOD_FRACTION_BITS = 17, LOD_ONE = 1 << LOD_FRACTION_BITS, LOD_LIMIT = 256 };
-/* Positions within a level count this many steps to a texel. */
-enum { TEXEL_STEPS = 256 };
+
 /* Filters that work in integers take linear light from sRGB texels with this for 1.0. */
 enum { LINEAR_ONE = 255 * 128 };
 
@@ -35,7 +34,7 @@ typedef union {
 
 /* Each group of four words is read with one load. Offsets are from the view's pointers. */
 typedef struct {
-    float scale[2]; /* the size in steps */
+    float scale[2]; /* the width and the height */
     uint32_t row_pitch, offset;
 } LevelPlace;
 

@@ -18,7 +18,7 @@ static SamplerKey effective_key(const Bound *sampler, Format format) {
 static IrValue nearest_layer(const Sampling *s, IrValue coordinate) {
     IrBuilder *b = s->b;
     IrValue unit = ir_word(b, s->shape.cube ? 6 : 1);
-    IrValue last = ir_isub(b, ir_udiv(b, level_load(s->view, 0, false).size[2], unit), ir_word(b, 1));
+    IrValue last = ir_isub(b, ir_udiv(b, level_load(s->view, 0, 0, false).size[2], unit), ir_word(b, 1));
     IrValue clamped = ir_lesser(b, ir_greater(b, coordinate, ir_float(b, 0)), ir_itof(b, last));
     return ir_imul(b, ir_round_to_int(b, clamped), unit);
 }
@@ -67,15 +67,20 @@ static Gradients read_operands(Sampling *s, IrInst inst) {
     return gradients;
 }
 
+static LevelChoice choose_minified(const Sampling *s, IrValue lod) {
+    uint32_t constant;
+    bool magnifies = ir_is_constant(s->b, lod, &constant) && (int32_t)constant < LOD_STEP;
+    return filter_choose(s, view_key(s->view).mipmapped && !magnifies ? lod : 0, s->key.min_linear);
+}
+
 static void sample_at(const Sampling *s, IrValue lod, IrValue values[4]) {
     IrBuilder *b = s->b;
-    uint32_t constant;
-    bool first_only =
-        !view_key(s->view).mipmapped || (ir_is_constant(b, lod, &constant) && (int32_t)constant < LOD_STEP);
-    filter_sample(s, first_only ? 0 : lod, s->key.min_linear, values);
+    LevelChoice choice = choose_minified(s, lod);
+    filter_sample(s, &choice, values);
     if (s->key.mag_linear == s->key.min_linear) return;
     IrValue magnified[4], is_magnified = ir_ilt(b, lod, ir_word(b, LOD_STEP));
-    filter_sample(s, 0, s->key.mag_linear, magnified);
+    choice = filter_choose(s, 0, s->key.mag_linear);
+    filter_sample(s, &choice, magnified);
     for (unsigned i = 0; i < 4; i++) values[i] = ir_select(b, is_magnified, magnified[i], values[i]);
 }
 
@@ -85,11 +90,12 @@ static void sample_along(const Sampling *s, const Probes *probes, IrValue lod, I
     IrValue counter = ir_variable(b, IR_TYPE_WORD), means[4], zero = ir_float(b, 0), one = ir_float(b, 1);
     ir_set(b, counter, zero);
     for (unsigned i = 0; i < 4; i++) ir_set(b, means[i] = ir_variable(b, IR_TYPE_WORD), zero);
+    LevelChoice choice = choose_minified(s, lod);
     ir_loop(b);
     Sampling probe = *s;
     IrValue index = ir_get(b, counter), done = ir_fadd(b, index, one), share = ir_fdiv(b, one, done);
     for (unsigned i = 0; i < 2; i++) probe.coordinates[i] = ir_fma(b, index, probes->step[i], probes->start[i]);
-    sample_at(&probe, lod, values);
+    filter_sample(&probe, &choice, values);
     for (unsigned i = 0; i < 4; i++) {
         IrValue mean = ir_get(b, means[i]);
         ir_set(b, means[i], ir_fma(b, ir_fsub(b, values[i], mean), share, mean));

@@ -19,16 +19,28 @@ typedef struct {
     IrValue reference; /* absent unless the sample compares */
 } Sampling;
 
+static inline DeviceAddress address_mode(const Sampling *s, unsigned axis) { return s->key.address >> 3 * axis & 7; }
+
+/* Positions between texels, and between levels, are rounded to this many steps, which are their low byte. */
+enum { STEPS = 256 };
+
+static inline IrValue steps_of(IrBuilder *b, IrValue position) { return ir_iand(b, position, ir_word(b, STEPS - 1)); }
+
+static inline IrValue fraction_of(IrBuilder *b, IrValue position) {
+    return ir_fmul(b, ir_itof(b, steps_of(b, position)), ir_float(b, 1.0f / STEPS));
+}
+
 typedef struct {
     IrValue x[3], y[3];
 } Gradients;
 
-typedef enum { TAPS_POINT, TAPS_LINEAR, TAPS_GATHER } TapKind;
+typedef enum { TAPS_POINT, TAPS_LINEAR, TAPS_PAIRED, TAPS_GATHER } TapKind;
 
 /* The two texels around a position along one axis. A point sample takes the second. */
 typedef struct {
-    IrValue position;   /* its low byte is the weight of the second, out of TEXEL_STEPS */
-    IrValue cell;       /* the second's index before the address mode */
+    IrValue position;   /* its steps are the weight of the second */
+    IrValue fraction;   /* that weight as a float */
+    IrValue cell;       /* of TAPS_PAIRED, the second's index before the address mode */
     IrValue index[2];   /* within the level */
     IrValue outside[2]; /* where the border, or another face, is meant instead; or absent */
     bool adjacent;      /* whatever follows the first in memory can stand for the second */
@@ -71,7 +83,7 @@ typedef struct {
 Probes lod_probes(const Sampling *s, const Gradients *gradients);
 
 /* Levels of detail in fixed point. Each comes with half a step added, so that truncating it rounds. */
-enum { LOD_STEP = LOD_ONE / 256 };
+enum { LOD_STEP = LOD_ONE / STEPS };
 IrValue lod_from_length(IrBuilder *b, IrValue length);
 IrValue lod_from_float(IrBuilder *b, IrValue lod);
 /* Applies the sampler's bias, the instruction's if it is there, and the sampler's limits. */
@@ -80,8 +92,18 @@ IrValue lod_last(const Sampling *s);
 /* The tuple of an IR_SAMPLE_QUERY_LOD. */
 IrValue lod_query(const Sampling *s, IrValue length);
 
-/* Filters within and between levels. With `lod` absent it takes the first level. */
-void filter_sample(const Sampling *s, IrValue lod, bool linear, IrValue values[4]);
+/* The one or two levels that a sample reads, and how. */
+typedef struct {
+    TapKind kind;
+    bool integer, first_only;
+    Level levels[2];
+    IrValue weights[2]; /* the second is absent unless levels are blended */
+    IrValue position;   /* between the two */
+} LevelChoice;
+
+/* With `lod` absent it takes the first level. */
+LevelChoice filter_choose(const Sampling *s, IrValue lod, bool linear);
+void filter_sample(const Sampling *s, const LevelChoice *choice, IrValue values[4]);
 void filter_gather(const Sampling *s, unsigned channel, IrValue values[4]);
 
 #endif

@@ -12,12 +12,13 @@ static void load_record(const Bound *view, IrValue record, size_t field, IrValue
         words[i] = record ? ir_component(b, tuple, i) : ir_load_word(b, view->address, offset + 4 * i);
 }
 
-Level level_load(const Bound *view, IrValue record, bool paired) {
+Level level_load(const Bound *view, IrValue record, unsigned later, bool paired) {
     IrBuilder *b = view->b;
     IrValue place[4], extent[4];
-    load_record(view, record, paired ? offsetof(LevelRecord, paired) : offsetof(LevelRecord, plain), place);
-    load_record(view, record, offsetof(LevelRecord, size), extent);
-    return (Level){.scale = {place[0], place[1], ir_fmul(b, ir_itof(b, extent[2]), ir_float(b, TEXEL_STEPS))},
+    size_t skip = later * sizeof(LevelRecord);
+    load_record(view, record, skip + (paired ? offsetof(LevelRecord, paired) : offsetof(LevelRecord, plain)), place);
+    load_record(view, record, skip + offsetof(LevelRecord, size), extent);
+    return (Level){.scale = {place[0], place[1], ir_itof(b, extent[2])},
                    .size = {extent[0], extent[1], extent[2]},
                    .row_pitch = place[2],
                    .slice_pitch = extent[3],
@@ -31,10 +32,10 @@ static Level named_level(const Bound *view, IrValue number, IrValue *exists) {
     if (!number) number = ir_word(b, 0);
     if (!view_key(view).mipmapped || (ir_is_constant(b, number, &constant) && !constant)) {
         *exists = ir_ieq(b, number, ir_word(b, 0));
-        return level_load(view, 0, false);
+        return level_load(view, 0, 0, false);
     }
     *exists = ir_ult(b, number, ir_load_word(b, view->address, offsetof(ViewRecord, level_count)));
-    return level_load(view, or_zero(b, *exists, ir_imul(b, number, ir_word(b, sizeof(LevelRecord)))), false);
+    return level_load(view, or_zero(b, *exists, ir_imul(b, number, ir_word(b, sizeof(LevelRecord)))), 0, false);
 }
 
 static void add_axis(IrBuilder *b, Location *at, IrValue index, IrValue size, IrValue pitch) {
