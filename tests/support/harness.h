@@ -31,6 +31,7 @@ typedef struct {
 int harness_open(void **state);
 int harness_close(void **state);
 #define HARNESS_TEST(test) cmocka_unit_test_setup_teardown(test, harness_open, harness_close)
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define assert_ok(call) assert_int_equal((uint32_t)(call), S_OK)
 #define assert_result(call, expected) assert_int_equal((uint32_t)(call), (uint32_t)(expected))
 
