@@ -11,10 +11,14 @@ typedef struct _GUID {
 } GUID, IID, CLSID, UUID;
 #define GUID_DEFINED
 
+#ifdef __cplusplus
+#define WEFT_LINKAGE extern "C"
+#else
+#define WEFT_LINKAGE
+#endif
 #define WEFT_DECLARE_GUID(name, ...) EXTERN_C WINBASEAPI const GUID name
 #define WEFT_DEFINE_GUID(name, data1, data2, data3, ...)                                                               \
-    WEFT_DECLARE_GUID(name, );                                                                                         \
-    DECLSPEC_SELECTANY const GUID name = {data1, data2, data3, {__VA_ARGS__}}
+    WEFT_LINKAGE WINBASEAPI DECLSPEC_SELECTANY const GUID name = {data1, data2, data3, {__VA_ARGS__}}
 #ifdef INITGUID
 #define DEFINE_GUID WEFT_DEFINE_GUID
 #else

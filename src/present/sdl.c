@@ -31,6 +31,7 @@ static const struct {
     {offsetof(Sdl, three.wrap_pixels), {NULL, "SDL_CreateSurfaceFrom"}},
     {offsetof(Sdl, three.get_displays), {NULL, "SDL_GetDisplays"}},
     {offsetof(Sdl, three.get_mode), {NULL, "SDL_GetDesktopDisplayMode"}},
+    {offsetof(Sdl, three.sync_window), {NULL, "SDL_SyncWindow"}},
     {offsetof(Sdl, three.free), {NULL, "SDL_free"}},
 };
 

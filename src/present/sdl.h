@@ -56,6 +56,7 @@ typedef struct {
         void *(*wrap_pixels)(int width, int height, uint32_t format, void *pixels, int pitch);
         uint32_t *(*get_displays)(int *count);
         const Sdl3Mode *(*get_mode)(int display);
+        void (*sync_window)(void *window);
         void (*free)(void *memory);
     } three;
 } Sdl;

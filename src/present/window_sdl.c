@@ -79,9 +79,16 @@ void window_get_size(void *window, uint32_t *width, uint32_t *height) {
     *height = (uint32_t)rect.height;
 }
 
+/* DXGI's changes to a window are done when the call returns, and SDL 3's are only requests. */
+static void settle(const Sdl *sdl, void *window) {
+    if (sdl->version == 3) sdl->three.sync_window(window);
+}
+
 void window_set_size(void *window, uint32_t width, uint32_t height) {
     const Sdl *sdl = owner_of(window);
-    if (sdl) sdl->set_window_size(window, (int)width, (int)height);
+    if (!sdl) return;
+    sdl->set_window_size(window, (int)width, (int)height);
+    settle(sdl, window);
 }
 
 bool window_is_minimized(void *window) {
@@ -125,17 +132,23 @@ void window_show(void *window, const Picture *picture, bool stretch, uint32_t ba
 
 void window_enter_fullscreen(void *window, const Display *display, WindowPlacement *placement) {
     const Sdl *sdl = owner_of(window);
+    if (sdl && !placement->fullscreen) sdl->get_window_size(window, &placement->rect.right, &placement->rect.bottom);
     placement->fullscreen = true;
     if (!sdl) return;
     if ((uintptr_t)display->handle != window_display(window) + 1)
         sdl->set_window_position(window, display->bounds.left, display->bounds.top);
     sdl->set_window_fullscreen(window, sdl->version == 2 ? SDL2_FULLSCREEN_DESKTOP : true);
+    settle(sdl, window);
 }
 
 void window_leave_fullscreen(void *window, WindowPlacement *placement) {
     const Sdl *sdl = owner_of(window);
     placement->fullscreen = false;
-    if (sdl) sdl->set_window_fullscreen(window, 0);
+    if (!sdl) return;
+    sdl->set_window_fullscreen(window, 0);
+    /* SDL 2 leaves it to the window manager to give the size back, if there is one. */
+    if (sdl->version == 2) sdl->set_window_size(window, placement->rect.right, placement->rect.bottom);
+    settle(sdl, window);
 }
 
 /* The window manager stacks other windows over a full-screen one by itself. */

@@ -1,1 +1,1 @@
-internal_tests = []
+internal_tests = ['picture']

@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 # What each folder under src/ may include besides itself. The longest name that matches a file decides.
-ALLOWED = {
+ALLOWED: dict[str, list[str]] = {
     "base": [],
     "shader/ir": ["base"],
     "shader": ["base", "shader"],
@@ -34,8 +34,9 @@ def faults(path: str, text: str) -> list[str]:
     layer = max((name for name in ALLOWED if within(path, [name])), key=len, default="")
     if not layer:
         return [f"{path} is in no known layer"]
+    allowed = [layer] + ALLOWED[layer]
     found = [f"{path} includes {header}" for header in re.findall(r'#include "(.*/.*)"', text)
-             if not within(header, [layer, *ALLOWED[layer]])]
+             if not within(header, allowed)]
     if SDK_HEADER.search(text) and not within(path, ["api"]):
         found.append(f"{path} sees COM types")
     if SYSTEM_TEST.search(text) and not within(path, ["base", "present"]):

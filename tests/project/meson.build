@@ -1,3 +1,8 @@
 if not meson.is_cross_build()
   test('project/layers', python, args: files('layers.py'), suite: 'project')
+  # A sanitized library links to the sanitizers' own, and is not what users get.
+  if get_option('b_sanitize') == 'none'
+    test('project/installed', python, args: [files('installed.py'), meson.project_build_root()], suite: 'project',
+         depends: installed_targets, timeout: 300)
+  endif
 endif
