@@ -33,7 +33,7 @@ bench: configure
 windows:
 	@$(PACKAGES) build windows
 	@test -f $(WINDOWS_BUILD)/build.ninja || meson setup $(WINDOWS_BUILD) --cross-file cross/windows-x64.ini \
-		--prefix / --bindir . -Dtests=false $(OPTIONS)
+		-Dtests=false $(OPTIONS)
 	meson install -C $(WINDOWS_BUILD) --quiet --strip --tags runtime --destdir '$(CURDIR)/dist/windows-x64'
 
 clean:

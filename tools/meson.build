@@ -1,5 +1,4 @@
 # It links the compiler itself, so that it starts quickly and can be copied alone to a build machine.
 weft_fxc = executable('weft-fxc', 'fxc/main.c', 'fxc/options.c', '../src/api/d3dcompiler/file_includes.c',
-                      link_args: '-Wl,--unresolved-symbols=ignore-all',
                       dependencies: core_dependency, install: not on_windows)
 installed_targets += weft_fxc

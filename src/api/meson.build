@@ -10,8 +10,7 @@ sdk_dependency = declare_dependency(include_directories: sdk_include, compile_ar
 api_arguments = ['-Wno-unused-parameter', '-DWEFT_VERSION_MAJOR=' + version[0], '-DWEFT_VERSION_MINOR=' + version[1]]
 libweft = shared_library('weft', api_sources, c_args: api_arguments, dependencies: [core_dependency, sdk_dependency],
                          kwargs: on_windows ? {'name_prefix': ''} : {'soversion': 0},
-                         link_args: on_windows ? [] : '-Wl,-Bsymbolic-functions', override_options: 'b_lundef=false',
-                         install: true)
+                         link_args: on_windows ? [] : '-Wl,-Bsymbolic-functions', install: true)
 
 dlls = []
 if on_windows
@@ -28,8 +27,7 @@ if on_windows
   weft_dependency = declare_dependency(sources: 'com/guids.c', dependencies: [sdk_dependency, system_dependencies],
                                        link_args: ['-ld3d11', '-ldxgi', '-ld3dcompiler_47'])
 else
-  weft_dependency = declare_dependency(link_with: libweft, dependencies: [sdk_dependency, system_dependencies],
-                                       link_args: '-Wl,--allow-shlib-undefined')
+  weft_dependency = declare_dependency(link_with: libweft, dependencies: [sdk_dependency, system_dependencies])
   import('pkgconfig').generate(name: 'weft', description: 'Direct3D, DXGI and the HLSL compiler',
                                subdirs: ['weft/sdk', 'weft/win32'],
                                libraries: ['-L${libdir}', '-lweft',
