@@ -80,7 +80,7 @@ static void begin_program(Reader *r) {
 }
 
 static IrProgram finish_program(Reader *r) {
-    IrProgram program = ir_optimize(r->job.arena, ir_finish(r->b));
+    IrProgram program = reader_recover_flags(r->job.arena, ir_optimize(r->job.arena, ir_finish(r->b)));
     const char *error = ir_validate(r->job.arena, program);
     if (error) dxbc_fail(&r->job, "%s", error);
     return program;

@@ -9,14 +9,14 @@ static void set_precise(Reader *r, const Instruction *instruction, uint32_t comp
 
 static IrValue is_nonzero(IrBuilder *b, IrValue x) { return ir_ine(b, x, ir_word(b, 0)); }
 
-static IrValue as_word(IrBuilder *b, IrValue condition, uint32_t if_true) {
+IrValue reader_truth(IrBuilder *b, IrValue condition, uint32_t if_true) {
     IrValue yes = ir_word(b, if_true);
     return ir_select(b, condition, yes, ir_word(b, 0));
 }
 
 static IrValue apply(IrBuilder *b, IrOp op, const IrValue *x) {
     IrValue value = ir_emit(b, (IrInst){.op = (uint8_t)op, .args = {x[0], x[1], x[2], x[3]}});
-    return ir_ops[op].result == 'b' ? as_word(b, value, UINT32_MAX) : value;
+    return ir_ops[op].result == 'b' ? reader_truth(b, value, UINT32_MAX) : value;
 }
 
 /* One lane of result number `which`. */
@@ -27,8 +27,8 @@ static IrValue compute(IrBuilder *b, Opcode opcode, unsigned which, const IrValu
     case OP_SWAPC: return ir_select(b, is_nonzero(b, x[0]), x[2 - which], x[1 + which]);
     case OP_IMAD:
     case OP_UMAD: return ir_iadd(b, ir_imul(b, x[0], x[1]), x[2]);
-    case OP_UADDC: return which ? as_word(b, ir_ult(b, ir_iadd(b, x[0], x[1]), x[0]), 1) : ir_iadd(b, x[0], x[1]);
-    case OP_USUBB: return which ? as_word(b, ir_ult(b, x[0], x[1]), 1) : ir_isub(b, x[0], x[1]);
+    case OP_UADDC: return which ? reader_truth(b, ir_ult(b, ir_iadd(b, x[0], x[1]), x[0]), 1) : ir_iadd(b, x[0], x[1]);
+    case OP_USUBB: return which ? reader_truth(b, ir_ult(b, x[0], x[1]), 1) : ir_isub(b, x[0], x[1]);
     default: return apply(b, dxbc_opcodes[opcode].ir[which], x);
     }
 }

@@ -117,6 +117,11 @@ void reader_lanes(Reader *r, const Instruction *instruction);
 void reader_dot(Reader *r, const Instruction *instruction);
 void reader_double(Reader *r, const Instruction *instruction);
 void reader_evaluate_input(Reader *r, const Instruction *instruction);
+/* `if_true` or zero. */
+IrValue reader_truth(IrBuilder *b, IrValue condition, uint32_t if_true);
+
+/* read_flags.c: takes and gives an optimised program. */
+IrProgram reader_recover_flags(Arena *arena, IrProgram program);
 
 /* read_resources.c */
 /* The handle of a cb#, t#, u# or s#, and what it is bound as. */
