@@ -14,7 +14,9 @@ typedef struct {
     uint8_t varies;
     uint8_t components; /* of a tuple: a bit for each that is used */
     bool divergent;     /* a BREAK or CONTINUE that some lanes take and others do not; a SET that must spare lanes */
-    bool copied;        /* a GET whose value is still needed after the variable has changed */
+    /* A GET whose value is needed only until the variable next changes, or a SET whose operand is: the variable's
+     * register can stand for that value. */
+    bool aliases;
     uint32_t construct; /* the innermost around it; IF, LOOP and their other parts have their own */
     uint32_t number;    /* of a VARIABLE, among the variables */
     uint32_t uses;
@@ -60,6 +62,17 @@ void schedule_kernel(Analysis *analysis);
 
 /* The variation of the addresses of a LOAD or a STORE. */
 uint8_t address_variation(const Analysis *analysis, const IrInst *inst);
+
+/* The next member of a set from `*number` on, if there is one. The set may be NULL. */
+static inline bool next_variable(const Analysis *analysis, const uint64_t *set, uint32_t *number) {
+    for (; set && *number < analysis->variables.count; *number = (*number | 63) + 1) {
+        uint64_t rest = set[*number / 64] >> *number % 64;
+        if (!rest) continue;
+        *number += (uint32_t)__builtin_ctzll(rest);
+        return true;
+    }
+    return false;
+}
 
 static inline bool is_uniform(const Analysis *analysis, IrValue value) {
     return !(analysis->nodes[value].varies & (analysis->lanes - 1));

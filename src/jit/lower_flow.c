@@ -22,21 +22,18 @@ static Reg variable_register(Lowering *l, IrValue variable, unsigned part) {
 
 void zero_variables(Lowering *l, const uint64_t *set) {
     Machine *m = l->machine;
-    for (uint32_t word = 0; set && word < l->analysis->set_words; word++) {
-        for (uint64_t bits = set[word]; bits; bits &= bits - 1) {
-            IrValue variable = l->analysis->variables.items[64 * word + (unsigned)__builtin_ctzll(bits)];
-            Reg zero = l->code[variable].imm == IR_TYPE_BOOL ? machine_bool(m, false) : machine_splat(m, 0);
-            for (unsigned part = 0; part < l->part_count; part++)
-                if ((part & part_mask(l, variable)) == part)
-                    machine_move(m, variable_register(l, variable, part), zero);
-        }
+    for (uint32_t number = 0; next_variable(l->analysis, set, &number); number++) {
+        IrValue variable = l->analysis->variables.items[number];
+        Reg zero = l->code[variable].imm == IR_TYPE_BOOL ? machine_bool(m, false) : machine_splat(m, 0);
+        for (unsigned part = 0; part < l->part_count; part++)
+            if ((part & part_mask(l, variable)) == part) machine_move(m, variable_register(l, variable, part), zero);
     }
 }
 
 Reg lower_get(Lowering *l, IrValue value, unsigned part) {
     Machine *m = l->machine;
     Reg variable = variable_register(l, l->code[value].args[0], part);
-    if (!l->analysis->nodes[value].copied) return variable;
+    if (l->analysis->nodes[value].aliases) return variable;
     Reg copy = machine_register(m, m->regs.items[variable].bank, KIND_VALUE);
     machine_move(m, copy, variable);
     return copy;
@@ -48,6 +45,7 @@ void lower_set(Lowering *l, IrValue value, unsigned part) {
     if (l->analysis->nodes[value].divergent)
         source = machine_select(l->machine, l->level->active.parts[part], source, variable);
     machine_move(l->machine, variable, source);
+    if (l->analysis->nodes[value].aliases) l->values[inst->args[1]].parts[part] = variable;
 }
 
 Reg lanes_where(Lowering *l, IrValue condition, unsigned part) {

@@ -94,24 +94,53 @@ static bool is_transparent(IrOp op) {
            op == IR_LOAD || op == IR_QUAD_SHUFFLE;
 }
 
-/* A GET is only another name for its variable, unless a SET comes before its last use. */
-static void find_copies(Analysis *a) {
-    uint32_t *reach = ARENA_NEW(a->arena, uint32_t, a->count), *position = ARENA_NEW(a->arena, uint32_t, a->count);
-    uint32_t *next_set = ARENA_NEW(a->arena, uint32_t, a->variables.count);
+/* Positions in the order, found from the end backwards. */
+typedef struct {
+    uint32_t *position, *last_use; /* by value */
+    uint32_t *next_write;          /* by variable; 0 if there is none */
+} Positions;
+
+/* Whether a variable keeps what it holds at `access` for as long as `value` is used. */
+static bool outlasts(const Analysis *a, const Positions *p, IrValue access, IrValue value) {
+    uint32_t write = p->next_write[a->nodes[a->code[access].args[0]].number], until = p->last_use[value];
+    if (!write || until < p->position[access]) return true;
+    /* A use in a later loop comes round again, after any write in that loop. */
+    for (const Construct *c = construct_before(a, a->order[until]); c->start > access;
+         c = &a->constructs.items[c->parent])
+        if (c->is_loop) until = p->position[c->end];
+    return write >= until;
+}
+
+/* The SET must write every lane, and come before every later use of its operand. */
+static bool can_stand_for_operand(const Analysis *a, IrValue set) {
+    IrValue operand = a->code[set].args[1];
+    const Node *node = &a->nodes[set];
+    return !node->divergent && node->varies == a->nodes[operand].varies &&
+           node->construct == a->nodes[operand].construct;
+}
+
+static void find_aliases(Analysis *a) {
+    Positions p = {ARENA_NEW(a->arena, uint32_t, a->count), ARENA_NEW(a->arena, uint32_t, a->count),
+                   ARENA_NEW(a->arena, uint32_t, a->variables.count)};
     for (uint32_t i = a->scheduled; i-- > a->hoisted;) {
         IrValue value = a->order[i];
         const IrInst *inst = &a->code[value];
-        position[value] = i;
-        uint32_t until = is_transparent(inst->op) ? MAX(reach[value], i) : i;
-        for (unsigned j = 0; j < 4; j++) reach[inst->args[j]] = MAX(reach[inst->args[j]], until);
-        uint32_t *set = &next_set[a->nodes[inst->args[0]].number];
-        if (inst->op == IR_SET) *set = i;
-        if (inst->op != IR_GET || !*set) continue;
-        a->nodes[value].copied = *set < reach[value];
-        /* A use in a later loop comes round again, after any SET in that loop. */
-        const Construct *c = construct_before(a, a->order[MAX(reach[value], i)]);
-        for (; c->start > value; c = &a->constructs.items[c->parent])
-            a->nodes[value].copied |= c->is_loop && *set < position[c->end];
+        p.position[value] = i;
+        uint32_t until = is_transparent(inst->op) ? MAX(p.last_use[value], i) : i;
+        for (unsigned j = 0; j < 4; j++) p.last_use[inst->args[j]] = MAX(p.last_use[inst->args[j]], until);
+    }
+    for (uint32_t i = a->scheduled; i-- > a->hoisted;) {
+        IrValue value = a->order[i];
+        const IrInst *inst = &a->code[value];
+        if (inst->op == IR_GET) {
+            a->nodes[value].aliases = outlasts(a, &p, value, value);
+        } else if (inst->op == IR_SET) {
+            a->nodes[value].aliases = can_stand_for_operand(a, value) && outlasts(a, &p, value, inst->args[1]);
+            p.next_write[a->nodes[inst->args[0]].number] = i;
+        } else if (inst->op == IR_IF || inst->op == IR_LOOP) {
+            const uint64_t *zeroed = a->constructs.items[a->nodes[value].construct].zeroed;
+            for (uint32_t number = 0; next_variable(a, zeroed, &number); number++) p.next_write[number] = i - 1;
+        }
     }
 }
 
@@ -138,5 +167,5 @@ void schedule_kernel(Analysis *a) {
             a->nodes[sunk].construct = construct;
         a->order[a->scheduled++] = value;
     }
-    if (a->variables.count) find_copies(a);
+    if (a->variables.count) find_aliases(a);
 }

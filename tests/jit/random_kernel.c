@@ -313,6 +313,18 @@ static void add_if(Generator *g) {
     ir_end_if(g->b);
 }
 
+/* The variable is dead at the branch, but a value that was read from it is not. */
+static void add_overwrite(Generator *g, IrValue variable) {
+    IrBuilder *b = g->b;
+    IrValue old = ir_get(b, variable);
+    ir_if(b, condition(g, VARYING));
+    store_word(g, OWN_REGION, old);
+    ir_set(b, variable, word_of(g, any_class(g)));
+    ir_else(b);
+    ir_set(b, variable, word_of(g, any_class(g)));
+    ir_end_if(b);
+}
+
 /* The branch only saves work: lanes that do not want it are left as they were. */
 static void add_any(Generator *g) {
     IrBuilder *b = g->b;
@@ -363,7 +375,7 @@ static void add_statement(Generator *g) {
     IrValue variable = g->variables[below(g, VARIABLES)];
     Class class = any_class(g);
     bool may_nest = g->context.depth <= MAX_DEPTH;
-    switch (below(g, 28)) {
+    switch (below(g, 29)) {
     case 0:
     case 1:
     case 2: add_load(g); break;
@@ -396,6 +408,7 @@ static void add_statement(Generator *g) {
         keep_mutable(g, 0, word_list(OWN_REGION));
         store_word(g, OWN_REGION, word_of(g, VARYING));
         break;
+    case 19: add_overwrite(g, variable); break;
     default: keep(g, class, computed_word(g, class));
     }
 }
