@@ -79,7 +79,7 @@ void pass_end(Worker *director, Pass *pass) {
     for (const Surface *s = pass->surfaces; s != pass->surfaces + SURFACE_COUNT; s++)
         if (s->texture) cpu_texture_written(s->texture);
     for (uint32_t i = 0; i < pass->epilogue_count; i++)
-        if (pass->epilogues[i].written) cpu_texture_written(pass->epilogues[i].written);
+        if (pass->epilogues[i].resolved) cpu_texture_written(pass->epilogues[i].resolved);
     query_settle(director, pass);
     arena_reset(&pass->arena);
     pass->open = false;
@@ -106,23 +106,22 @@ static uint8_t *texels_at(const DevicePlace *place) {
     return level_of(place)->data + place->layer * level_of(place)->slice_pitch;
 }
 
-/* Is this the whole of an image that the open pass's tiles cover, and that they will leave finished? */
-static bool is_pass_output(const Pass *pass, const DevicePlace *place, DeviceExtent extent) {
+/* Is this the whole of an image that the open pass's tiles cover, and that they will leave finished? If so, it becomes
+ * the source of the next epilogue. */
+static bool is_pass_output(Pass *pass, const DevicePlace *place, DeviceExtent extent) {
     if (!pass->open || pass->layers != 1 || pass->epilogue_count == COUNT_OF(pass->epilogues) || place->x || place->y ||
         place->z || extent.width != pass->width || extent.height != pass->height || extent.depth != 1)
         return false;
-    if (pass->epilogue_count) return pass->epilogues[0].to == texels_at(place);
+    if (pass->epilogue_count) return pass->epilogues[0].resolved && pass->epilogues[0].to == texels_at(place);
     for (const Surface *s = pass->surfaces; s != pass->surfaces + SURFACE_COUNT; s++)
-        if (s->level == level_of(place) && s->view->first_layer == place->layer) return true;
+        if (s->level == level_of(place) && s->view->first_layer == place->layer) {
+            pass->epilogue_source = (uint32_t)(s - pass->surfaces);
+            return true;
+        }
     return false;
 }
 
-static void add_epilogue(Pass *pass, const DevicePlace *from, Epilogue epilogue) {
-    epilogue.from = texels_at(from);
-    epilogue.from_pitch = level_of(from)->row_pitch;
-    epilogue.sample_pitch = level_of(from)->sample_pitch;
-    epilogue.samples = MAX(from->texture->desc.samples, 1);
-    epilogue.bytes = format_info(from->texture->desc.format)->bytes;
+static void add_epilogue(Pass *pass, Epilogue epilogue) {
     pass->epilogues[pass->epilogue_count++] = epilogue;
     pass->sealed = true;
 }
@@ -133,7 +132,7 @@ static bool absorb_download(Pass *pass, const TransferCommand *download) {
         !is_pass_output(pass, &download->place, download->extent))
         return false;
     uint8_t *to = download->range.buffer->mapped + download->range.offset;
-    add_epilogue(pass, &download->place, (Epilogue){.to = to, .to_pitch = download->row_pitch});
+    add_epilogue(pass, (Epilogue){.to = to, .pitch = download->row_pitch});
     return true;
 }
 
@@ -143,11 +142,10 @@ static bool absorb_resolve(Worker *director, Pass *pass, const CopyTextureComman
         resolve->to.x || resolve->to.y || to->read_in_pass == pass->number)
         return false;
     run_clears(director, pass, to);
-    add_epilogue(pass, &resolve->from,
-                 (Epilogue){.to = texels_at(&resolve->to),
-                            .to_pitch = level_of(&resolve->to)->row_pitch,
-                            .format = resolve->format,
-                            .written = to});
+    add_epilogue(pass, (Epilogue){.to = texels_at(&resolve->to),
+                                  .pitch = level_of(&resolve->to)->row_pitch,
+                                  .format = resolve->format,
+                                  .resolved = to});
     return true;
 }
 

@@ -12,7 +12,8 @@ enum {
     TILE_SIZE = 64,
     MAX_SAMPLES = 16,
     MAX_DRAWS = 1 << 16,
-    MAX_CHUNKS = 1 << 12,
+    CHUNK_BITS = 10,
+    MAX_CHUNKS = 1 << CHUNK_BITS,
     MAX_PENDING_CLEARS = 16,
     DEPTH_SURFACE = DEVICE_MAX_TARGETS,
     SURFACE_COUNT,
@@ -73,13 +74,14 @@ typedef struct {
     float area;          /* twice it; positive if clockwise */
 } Triangle;
 
-/* Tags of different chunks sort as the chunks do. If the pipeline numbers primitives, each Triangle is followed by as
- * much memory again, which starts with the number. */
-enum { TAG_BACK_FACE = 1, TAG_COUNTER_CLOCKWISE = 2, TAG_DRAW_SHIFT = 2, TAG_CHUNK_SHIFT = 18 };
-static inline uint32_t tag_draw(uint32_t tag) { return tag >> TAG_DRAW_SHIFT & (MAX_DRAWS - 1); }
+/* If the pipeline numbers primitives, each Triangle is followed by as much memory again, which starts with the number.
+ */
+enum { TAG_BACK_FACE = 1, TAG_COUNTER_CLOCKWISE = 2, TAG_DRAW_SHIFT = 2 };
+static inline uint32_t tag_draw(uint32_t tag) { return tag >> TAG_DRAW_SHIFT; }
 
-/* One worker's triangles in one tile: a chain of blocks, each the offset of the next and then triangles' offsets. */
-enum { BIN_BLOCK = 256 };
+/* One worker's triangles in one tile: a chain of blocks, each the offset of the next and then entries. An entry is a
+ * chunk's number above a triangle's offset, counted in Triangles. */
+enum { BIN_BLOCK = 256, BIN_CHUNK_SHIFT = 32 - CHUNK_BITS, PASS_MEMORY = sizeof(Triangle) << BIN_CHUNK_SHIFT };
 typedef struct {
     uint32_t first, end;
 } Bin;
@@ -104,12 +106,10 @@ typedef struct {
 
 /* A resolve or download of a target, done for each tile while it is still in the cache. */
 typedef struct {
-    const uint8_t *from;
     uint8_t *to;
-    size_t from_pitch, to_pitch, sample_pitch;
-    uint32_t bytes, samples;
+    size_t pitch;
+    CpuTexture *resolved; /* the texture that `to` is in; NULL for a download */
     Format format;
-    CpuTexture *written;
 } Epilogue;
 
 typedef struct {
@@ -125,12 +125,13 @@ typedef struct {
     uint32_t *tiles;          /* those to render in this round */
     uint32_t chunk_limit;     /* triangles of this chunk and later ones are not rendered in this round */
     Epilogue epilogues[2];
-    uint32_t epilogue_count;
+    uint32_t epilogue_count, epilogue_source; /* the first reads that surface, and the second what the first wrote */
     bool last_round;
     uint32_t first_chunk; /* of this round */
 
     /* What workers write. */
     _Alignas(CACHE_LINE) atomic_uint memory_used;
+    atomic_uint touched_count;
     atomic_uint first_unfit; /* the first chunk that found no memory, or MAX_CHUNKS */
 
     /* The director's. */

@@ -59,10 +59,13 @@ typedef struct {
 
 /* What the lanes of a pixel routine hold. The results are the same bits; only the speed differs. */
 typedef enum {
-    GROUP_QUADS,           /* quads of any triangles: always possible */
-    GROUP_PIXELS,          /* single pixels of any triangles */
-    GROUP_ONE_TRIANGLE,    /* quads of one triangle, whose data is loaded once */
-    GROUP_AFFINE_TRIANGLE, /* the same, of one with no perspective */
+    GROUP_QUADS,  /* quads of any triangles: always possible */
+    GROUP_PIXELS, /* single pixels of any triangles */
+    /* Of one triangle, whose data is loaded once. Each is followed by its twin for a triangle with no perspective. */
+    GROUP_LONE_QUADS,
+    GROUP_AFFINE_QUADS,
+    GROUP_LONE_BLOCKS, /* 4x4 pixels, read straight from the rasterizer's log */
+    GROUP_AFFINE_BLOCKS,
     GROUP_COUNT
 } Grouping;
 

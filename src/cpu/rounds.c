@@ -1,13 +1,15 @@
 /* Schedules a pass's chunks and tiles so that its memory stays bounded, however much is drawn. */
+#include "cpu/pixel/kernel.h"
 #include "cpu/vectorized.h"
 #include "cpu/worker.h"
 
 enum {
-    /* No chunk starts once this much is used. It is small enough to stay in the last-level cache. */
-    ROUND_MEMORY = 12 << 20,
+    /* No chunk starts once a round has used its share, which is kept small for the cache's sake, but not so small that
+     * loading and storing the touched tiles would cost more. Chunks that have started may go on up to PASS_MEMORY,
+     * whose pages cost nothing until they are touched. */
+    LEAST_ROUND_MEMORY = 8 << 20,
+    MOST_ROUND_MEMORY = 32 << 20,
     ROUND_MEMORY_PER_WORKER = 1 << 20,
-    /* Chunks that have started may go on up to here. Pages cost nothing until they are touched. */
-    MEMORY_LIMIT = 384 << 20,
     READABLE_PAST_END = 4096,
     /* A chunk's primitives times the tiles that each may reach stays under this, so one chunk always fits. */
     BIN_ENTRY_LIMIT = 12 << 20,
@@ -17,17 +19,20 @@ enum {
 static const size_t TABLES_SIZE = MAX_DRAWS * sizeof(Draw) + MAX_CHUNKS * sizeof(Chunk);
 
 uint32_t rounds_take_memory(Pass *pass, uint32_t size) {
-    if (size > MEMORY_LIMIT) return 0;
+    if (size > PASS_MEMORY) return 0;
     uint32_t offset = atomic_load_explicit(&pass->memory_used, memory_order_relaxed);
     do {
-        if (offset + size > MEMORY_LIMIT) return 0;
+        if (offset + size > PASS_MEMORY) return 0;
     } while (!atomic_compare_exchange_weak(&pass->memory_used, &offset, offset + size));
     return offset;
 }
 
 static bool is_full(const Pass *pass, const CpuDevice *device) {
+    uint64_t tile_bytes =
+        (uint64_t)atomic_load_explicit(&pass->touched_count, memory_order_relaxed) * pass->plane_count * PLANE_BYTES;
+    uint64_t share = CLAMP(2 * tile_bytes, LEAST_ROUND_MEMORY, MOST_ROUND_MEMORY);
     return atomic_load_explicit(&pass->memory_used, memory_order_relaxed) >
-           ROUND_MEMORY + device->worker_count * ROUND_MEMORY_PER_WORKER;
+           share + MIN(device->worker_count, 64) * (uint64_t)ROUND_MEMORY_PER_WORKER;
 }
 
 static void mark_unfit(Pass *pass, uint32_t chunk) {
@@ -50,13 +55,14 @@ static void run_tile(Worker *worker, void *context, uint32_t index) {
 static void start_round(CpuDevice *device, Pass *pass, uint32_t first_chunk) {
     pass->first_chunk = first_chunk;
     atomic_store(&pass->first_unfit, MAX_CHUNKS);
+    atomic_store(&pass->touched_count, 0);
     atomic_store(&pass->memory_used, BIN_BLOCK); /* offset 0 means "none" */
     for (uint32_t i = 0; i < device->worker_count; i++) device->workers[i].binner = (Binner){0};
 }
 
 bool rounds_begin(Worker *director, Pass *pass) {
     CpuDevice *device = director->device;
-    if (!pass->memory) pass->memory = pages_allocate(MEMORY_LIMIT + READABLE_PAST_END);
+    if (!pass->memory) pass->memory = pages_allocate(PASS_MEMORY + READABLE_PAST_END);
     if (!pass->chunks) pass->chunks = pages_allocate(TABLES_SIZE);
     pass->touched = arena_zeroed(&pass->arena, pass->tile_count, sizeof *pass->touched);
     pass->started = ARENA_NEW(&pass->arena, bool, pass->tile_count);
@@ -137,7 +143,7 @@ void rounds_end(Worker *director, Pass *pass) {
 }
 
 void pass_free(Pass *pass) {
-    pages_free(pass->memory, MEMORY_LIMIT + READABLE_PAST_END);
+    pages_free(pass->memory, PASS_MEMORY + READABLE_PAST_END);
     pages_free(pass->chunks, TABLES_SIZE);
     arena_free(&pass->arena);
 }

@@ -127,6 +127,21 @@ ALWAYS_INLINE int32_t ints_largest(Ints v) {
 #endif
 }
 
+/* `to` is aligned. Other threads see these stores only after stores_past_cache_finish. */
+ALWAYS_INLINE void ints_store_past_cache(void *to, Ints v) {
+#ifdef X86
+    X86(stream_ps)(to, (Floats)v);
+#else
+    ints_store(to, v);
+#endif
+}
+
+ALWAYS_INLINE void stores_past_cache_finish(void) {
+#ifdef X86
+    _mm_sfence();
+#endif
+}
+
 /* For each set of eight bits, the numbers of those that are set, a byte each, lowest first. */
 extern const uint64_t simd_set_bits[256];
 

@@ -65,8 +65,10 @@ static const struct {
     [ROUTINE_GEOMETRY] = {STAGE_GEOMETRY, "geometry"},
     [ROUTINE_PIXEL + GROUP_QUADS] = {STAGE_PIXEL, "quads"},
     [ROUTINE_PIXEL + GROUP_PIXELS] = {STAGE_PIXEL, "pixels"},
-    [ROUTINE_PIXEL + GROUP_ONE_TRIANGLE] = {STAGE_PIXEL, "one-triangle"},
-    [ROUTINE_PIXEL + GROUP_AFFINE_TRIANGLE] = {STAGE_PIXEL, "affine-triangle"},
+    [ROUTINE_PIXEL + GROUP_LONE_QUADS] = {STAGE_PIXEL, "lone-quads"},
+    [ROUTINE_PIXEL + GROUP_AFFINE_QUADS] = {STAGE_PIXEL, "affine-quads"},
+    [ROUTINE_PIXEL + GROUP_LONE_BLOCKS] = {STAGE_PIXEL, "lone-blocks"},
+    [ROUTINE_PIXEL + GROUP_AFFINE_BLOCKS] = {STAGE_PIXEL, "affine-blocks"},
 };
 
 /* Routines are kept with their shader, under a recipe, so pipelines that differ elsewhere share them. */

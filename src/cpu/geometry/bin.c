@@ -8,7 +8,9 @@ uint32_t bin_extend(Geometry *g, uint32_t tile) {
         *(uint32_t *)(g->pass->memory + bin->end - BIN_BLOCK) = block;
     } else {
         bin->first = block;
-        atomic_store_explicit(&g->pass->touched[tile], 1, memory_order_relaxed);
+        _Atomic uint8_t *touched = &g->pass->touched[tile];
+        if (!atomic_load_explicit(touched, memory_order_relaxed) && !atomic_exchange(touched, 1))
+            atomic_fetch_add(&g->pass->touched_count, 1);
     }
     return block + 4;
 }

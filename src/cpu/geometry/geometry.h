@@ -127,7 +127,7 @@ uint32_t bin_extend(Geometry *g, uint32_t tile);
 static inline void bin_add(Geometry *g, uint32_t tile, uint32_t triangle) {
     uint32_t at = g->bins[tile].end;
     if (at % BIN_BLOCK == 0) at = bin_extend(g, tile);
-    *(uint32_t *)(g->pass->memory + at) = triangle;
+    *(uint32_t *)(g->pass->memory + at) = g->chunk << BIN_CHUNK_SHIFT | triangle / (uint32_t)sizeof(Triangle);
     g->bins[tile].end = at + 4;
 }
 /* Bins a triangle to those tiles of a box, whose right and bottom are inclusive, that it may touch. */

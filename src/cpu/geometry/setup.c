@@ -135,7 +135,7 @@ static void set_up(Geometry *g, const Mesh *mesh, const uint32_t *numbers, uint3
     Floats dzdx = (dz1 * dy2 - dz2 * dy1) * inverse, dzdy = (dx1 * dz2 - dx2 * dz1) * inverse, bias = zero;
     Mask clockwise = is_less_float(zero, area), counter_clockwise = is_less_float(area, zero);
     Mask front = raster->front_counter_clockwise ? counter_clockwise : clockwise;
-    Ints tag = ints_of((int32_t)(g->chunk << TAG_CHUNK_SHIFT | (uint32_t)(g->draw - g->pass->draws) << TAG_DRAW_SHIFT));
+    Ints tag = ints_of((int32_t)((uint32_t)(g->draw - g->pass->draws) << TAG_DRAW_SHIFT));
     tag = ints_select(clockwise, tag, tag | TAG_COUNTER_CLOCKWISE);
     uint32_t lanes = (1u << count) - 1;
     Row records = {.w = area};

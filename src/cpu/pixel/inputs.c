@@ -3,7 +3,7 @@
 #include "cpu/pixel/builder.h"
 
 static IrValue item_load(const PixelBuilder *p, IrValue list, uint8_t size, uint16_t stride) {
-    IrMemory memory = {.stride = stride, .size = size, .addressing = IR_ADDRESS_ITEM, .group = p->group == 1 ? 1 : 4};
+    IrMemory memory = {.stride = stride, .size = size, .addressing = IR_ADDRESS_ITEM, .group = p->group & 31u};
     return ir_component(p->b, ir_load(p->b, list, 0, memory, 0), 0);
 }
 
@@ -24,15 +24,24 @@ static IrValue spread(const PixelBuilder *p, IrValue row, size_t bytes_on) {
 
 #define TRIANGLE(field) memory_word(p, p->triangle, offsetof(Triangle, field))
 
-/* One coordinate of the lane's pixel in its tile, as two parts that are each cheap: the item's, and the lane's. */
+static unsigned coordinate_shift(const PixelBuilder *p, unsigned axis) {
+    if (p->group == 16) return axis ? BLOCK_Y_SHIFT : BLOCK_X_SHIFT;
+    return axis ? PLACE_Y_SHIFT : PLACE_X_SHIFT;
+}
+
+/* One coordinate of the lane's pixel in its tile, as two parts that are each cheap: the item's, still shifted, and the
+ * lane's. */
 static IrValue item_coordinate(const PixelBuilder *p, unsigned axis) {
-    return ir_iand(p->b, p->place, ir_word(p->b, (TILE_SIZE - 1u) << (axis ? PLACE_Y_SHIFT : PLACE_X_SHIFT)));
+    return ir_iand(p->b, p->place,
+                   ir_word(p->b, (TILE_SIZE - (p->group == 16 ? 4u : 1u)) << coordinate_shift(p, axis)));
 }
 
 static IrValue lane_coordinate(const PixelBuilder *p, unsigned axis) {
     IrBuilder *b = p->b;
-    return p->group == 1 ? ir_word(b, 0)
-                         : ir_iand(b, ir_ushr(b, ir_lane_in_group(b, 4), ir_word(b, axis)), ir_word(b, 1));
+    if (p->group == 1) return ir_word(b, 0);
+    IrValue lane = ir_ushr(b, ir_lane_in_group(b, p->group), ir_word(b, axis)),
+            in_quad = ir_iand(b, lane, ir_word(b, 1));
+    return p->group == 4 ? in_quad : ir_ior(b, in_quad, ir_iand(b, ir_ushr(b, lane, ir_word(b, 1)), ir_word(b, 2)));
 }
 
 /* Every sum here is exact, so the order that lets the most be hoisted changes no bits. */
@@ -40,18 +49,19 @@ static IrValue coordinate(const PixelBuilder *p, unsigned axis, IrValue origin) 
     IrBuilder *b = p->b;
     IrValue lane = ir_fadd(b, ir_itof(b, lane_coordinate(p, axis)), ir_float(b, 0.5f));
     IrValue start = ir_fadd(b, lane, axis ? ARGUMENT_WORD(p, y) : ARGUMENT_WORD(p, x));
-    bool hoists = origin && p->recipe->grouping >= GROUP_ONE_TRIANGLE;
-    IrValue scale = ir_float(b, 1.0f / (float)(1 << (axis ? PLACE_Y_SHIFT : PLACE_X_SHIFT)));
+    bool hoists = origin && p->recipe->grouping >= GROUP_LONE_QUADS;
+    IrValue scale = ir_float(b, 1.0f / (float)(1 << coordinate_shift(p, axis)));
     IrValue position =
         ir_fma(b, ir_itof(b, item_coordinate(p, axis)), scale, hoists ? ir_fsub(b, start, origin) : start);
     return origin && !hoists ? ir_fsub(b, position, origin) : position;
 }
 
 void inputs_locate(PixelBuilder *p) {
-    p->place = item_load(p, ARGUMENT_POINTER(p, places), 4, 4);
-    p->offset = item_load(p, ARGUMENT_POINTER(p, places), 2, 4);
-    p->triangle = p->recipe->grouping >= GROUP_ONE_TRIANGLE ? ARGUMENT_WORD(p, triangle)
-                                                            : item_load(p, ARGUMENT_POINTER(p, triangles), 4, 4);
+    uint16_t stride = p->group == 16 ? BLOCK_PLACE_STRIDE : 4;
+    p->place = item_load(p, ARGUMENT_POINTER(p, places), 4, stride);
+    p->offset = item_load(p, ARGUMENT_POINTER(p, places), 2, stride);
+    p->triangle = p->recipe->grouping >= GROUP_LONE_QUADS ? ARGUMENT_WORD(p, triangle)
+                                                          : item_load(p, ARGUMENT_POINTER(p, triangles), 4, 4);
     p->centre = (Point){coordinate(p, 0, 0), coordinate(p, 1, 0)};
     p->from_leading = (Point){coordinate(p, 0, TRIANGLE(x)), coordinate(p, 1, TRIANGLE(y))};
 }
@@ -59,14 +69,14 @@ void inputs_locate(PixelBuilder *p) {
 IrValue inputs_covers(const PixelBuilder *p, IrValue sample) {
     IrBuilder *b = p->b;
     if (p->group == 1) return ir_bool(b, true);
-    IrValue bits = p->place, first = ir_word(b, 1u << PLACE_MASK_SHIFT);
+    IrValue bits = p->place, first = ir_word(b, 1u << (p->group == 16 ? BLOCK_MASK_SHIFT : PLACE_MASK_SHIFT));
     if (p->state->samples > 1) {
         IrValue pair = ir_pointer_add(b, ARGUMENT_POINTER(p, coverage),
                                       ir_shl(b, ir_ushr(b, sample, ir_word(b, 1)), ir_word(b, 2)));
         bits = item_load(p, pair, 4, (uint16_t)(8 * coverage_words(p->state->samples)));
         first = ir_shl(b, ir_word(b, 1), ir_shl(b, sample, ir_word(b, 4)));
     }
-    IrValue bit = ir_shl(b, first, ir_lane_in_group(b, 4));
+    IrValue bit = ir_shl(b, first, ir_lane_in_group(b, p->group));
     return ir_ieq(b, ir_iand(b, bits, bit), bit);
 }
 
@@ -123,7 +133,7 @@ static IrValue depth_at(const PixelBuilder *p, Point offset) {
     IrBuilder *b = p->b;
     IrValue in_block[2];
     for (unsigned axis = 0; axis < 2; axis++) {
-        IrValue item = ir_ushr(b, p->place, ir_word(b, axis ? PLACE_Y_SHIFT : PLACE_X_SHIFT));
+        IrValue item = p->group == 16 ? ir_word(b, 0) : ir_ushr(b, p->place, ir_word(b, coordinate_shift(p, axis)));
         in_block[axis] = ir_itof(b, ir_ior(b, ir_iand(b, item, ir_word(b, 3)), lane_coordinate(p, axis)));
     }
     IrValue z = ir_fadd(b, TRIANGLE(z), ir_fmul(b, TRIANGLE(dzdx), ir_fsub(b, p->from_leading.x, in_block[0])));
@@ -145,7 +155,7 @@ static Point barycentrics(const PixelBuilder *p, Point offset, bool perspective)
     IrValue e2 = ir_fma(b, TRIANGLE(dx1), at.y, ir_fneg(b, ir_fmul(b, TRIANGLE(dy1), at.x)));
     IrValue total = TRIANGLE(area), one = ir_float(b, 1);
     /* Where all three have one w, the ratios are 1 and this changes nothing. */
-    if (perspective && p->recipe->grouping != GROUP_AFFINE_TRIANGLE) {
+    if (perspective && p->recipe->grouping != GROUP_AFFINE_QUADS && p->recipe->grouping != GROUP_AFFINE_BLOCKS) {
         total = ir_fma(b, e1, ir_fsub(b, TRIANGLE(r1), one), ir_fma(b, e2, ir_fsub(b, TRIANGLE(r2), one), total));
         e1 = ir_fmul(b, e1, TRIANGLE(r1));
         e2 = ir_fmul(b, e2, TRIANGLE(r2));

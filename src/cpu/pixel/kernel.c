@@ -126,7 +126,9 @@ void pixel_kernel_build(IrBuilder *b, const void *context) {
                             .recipe = recipe,
                             .state = &recipe->state,
                             .arguments = ir_argument(b),
-                            .group = recipe->grouping == GROUP_PIXELS ? 1 : 4}};
+                            .group = recipe->grouping == GROUP_PIXELS        ? 1
+                                     : recipe->grouping >= GROUP_LONE_BLOCKS ? 16
+                                                                             : 4}};
     PixelBuilder *p = &l.pixel;
     ir_set_precise(b, true);
     inputs_locate(p);

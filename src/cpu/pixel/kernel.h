@@ -11,6 +11,9 @@ enum { PLANE_BYTES = 4 * TILE_SIZE * TILE_SIZE, PLANE_PITCH = PLANE_BYTES + 192 
 
 /* A place is a quad's or pixel's offset in a plane, its x and y in the tile, and a bit for each covered pixel. */
 enum { PLACE_X_SHIFT = 16, PLACE_Y_SHIFT = 22, PLACE_MASK_SHIFT = 28 };
+/* A block's is its offset, which holds x and y as multiples of four, and then its mask. Blocks' places are 8 bytes
+ * apart. */
+enum { BLOCK_X_SHIFT = 4, BLOCK_Y_SHIFT = 8, BLOCK_MASK_SHIFT = 16, BLOCK_PLACE_STRIDE = 8 };
 
 /* Multisampled coverage is 16 bits for each sample, four samples to a uint64_t. A quad's are the low four of each. */
 static inline uint32_t coverage_words(uint32_t samples) { return samples > 1 ? (samples + 3) / 4 : 0; }
@@ -33,7 +36,7 @@ typedef struct {
     uint32_t *passed;               /* for each invocation, how many samples passed */
     uint8_t *planes[SURFACE_COUNT]; /* each surface's first; when shading a sample, that sample's */
     float x, y;                     /* the tile's */
-    uint32_t triangle;              /* for GROUP_ONE_TRIANGLE */
+    uint32_t triangle;              /* for a grouping of one triangle */
     uint32_t sample;                /* when shading each sample */
 } PixelArguments;
 

@@ -38,7 +38,7 @@ static IrMemory word_memory(Texel t, uint32_t word) {
     return (IrMemory){.offset = (t.sample * t.words + word) * PLANE_PITCH,
                       .size = 4,
                       .addressing = t.p->group == 1 ? IR_ADDRESS_PLAIN : IR_ADDRESS_SPAN,
-                      .group = t.p->group == 1 ? 1 : 4};
+                      .group = t.p->group & 31u};
 }
 
 static IrValue texel_load(Texel t, uint32_t word) {

@@ -71,6 +71,17 @@ ALWAYS_INLINE void prepare_specks(Batch *batch, uint32_t at, Ints covered, Span 
               (Row){z_left + upper, z_right + upper, z_left + lower, z_right + lower});
 }
 
+/* The margin is for rounding, in sums whose terms reach out to the corners of blocks. */
+ALWAYS_INLINE void prepare_depth_range(Batch *batch, uint32_t at, Row sides, Row plane) {
+    Floats rise1 = plane.y * sides.x + plane.z * sides.y, rise2 = plane.y * sides.z + plane.z * sides.w,
+           zero = floats_of(0);
+    Floats across = floats_max(floats_abs(sides.x), floats_abs(sides.z)) + 4,
+           down = floats_max(floats_abs(sides.y), floats_abs(sides.w)) + 4;
+    Floats margin = (floats_abs(plane.x) + floats_abs(plane.y) * across + floats_abs(plane.z) * down) * 0x1p-19f;
+    floats_store(batch->least_z + at, plane.x + floats_min(floats_min(rise1, rise2), zero) - margin);
+    floats_store(batch->most_z + at, plane.x + floats_max(floats_max(rise1, rise2), zero) + margin);
+}
+
 uint32_t SIMD_NAME(prepare_batch)(Tile *tile) {
     Batch *batch = &tile->batch;
     const uint8_t *memory = tile->pass->memory;
@@ -99,8 +110,9 @@ uint32_t SIMD_NAME(prepare_batch)(Tile *tile) {
             prepare_specks(batch, at, specks_cover(&edges, across, down, specks), across, down, plane, 0.5f - x,
                            0.5f - y);
             batch->specks |= (uint64_t)specks << at;
-            if (specks == ALL_LANES) continue;
         }
+        prepare_depth_range(batch, at, sides, plane);
+        if (specks == ALL_LANES) continue;
 
         floats_store(batch->z + at, plane.x);
         floats_store(batch->x + at, 0.5f - x);

@@ -1,55 +1,52 @@
 /* The rasterizer: exact edge functions with the top-left rule (spec 3.4.2), and the depth test that decides
- * visibility. It picks out the 4x4 blocks that a triangle may show in, a vector of blocks at a time, then tests their
- * samples. */
+ * visibility. It picks out the 4x4 blocks that a triangle may show in, then tests their samples. */
 #include "cpu/access/access.h"
 #include "cpu/pixel/tile.h"
 
-enum { BLOCK_VECTORS = 16 / LANES, WINDOW_ROWS = LANES / 4, SLOTS = 64, LARGE_BLOCKS = 36 };
+enum {
+    BLOCK_VECTORS = 16 / LANES,
+    WINDOW_ROWS = LANES / 4,
+    FEW_BLOCKS = 12,      /* testing this many costs less than finding which of them an edge rules out */
+    GROUP_TRIANGLES = 16, /* neighbours in a draw, which are likely to lie at one depth */
+    LEAST_GROUP = 6,
+};
 
 /* Where each lane of a block's vector `v` lies in the block. */
 ALWAYS_INLINE Ints pixel_x(int v) {
     Ints n = lane_numbers() + v * LANES;
     return (n & 1) | (n >> 1 & 2);
 }
+
 ALWAYS_INLINE Ints pixel_y(int v) {
     Ints n = lane_numbers() + v * LANES;
     return (n >> 1 & 1) | (n >> 2 & 2);
 }
 
-/* What each build of the inner loops is specialised on. Zero samples is the build that takes all from Rules. */
+/* What each build of the inner loops is specialised on. Zero samples is the build that takes all from the Rules. */
 typedef struct {
     bool tests, writes, unorm;
     uint32_t samples;
 } Mode;
 
-/* What a draw asks of the rasterizer. */
-typedef struct {
-    Ints min_depth, max_depth, add, threshold, flip, depth_bits;
-    Floats depth_scale;
-    uint8_t *depth;
-    size_t sample_pitch;
-    int32_t *bounds;
-    bool culls, tightens; /* by the bounds, and of them */
-    DeviceRect scissor;   /* inclusive, in the tile */
-    bool scissors;        /* it cuts the tile */
-    uint32_t samples, sample_mask;
-    const int8_t (*pattern)[2];
-} Rules;
-
-/* One triangle's steps from a block's first pixel to each of its samples. */
+/* One triangle's steps from a block's first pixel to each of its samples. Those of the edges include their values at
+ * the tile's first pixel. */
 typedef struct {
     Ints edges[3][BLOCK_VECTORS];
     Floats z[BLOCK_VECTORS];
+    Ints a, b; /* of the three edges, in each quarter */
     int32_t sample_edges[MAX_SAMPLES][3];
     float sample_z[MAX_SAMPLES];
 } Steps;
 
-/* Blocks that wait for their samples to be tested, with the values at their first pixels. */
+/* Where a block's coverage comes from. */
+typedef enum { BY_EDGES, WHOLE, GIVEN } Coverage;
+
 typedef struct {
-    _Alignas(64) int32_t edges[3][SLOTS];
-    float z[SLOTS];
-    int32_t block[SLOTS];
-} Slots;
+    Floats z;
+    Ints edges[3]; /* for BY_EDGES */
+    uint32_t triangle, number;
+    uint32_t mask; /* for GIVEN */
+} Block;
 
 ALWAYS_INLINE uint32_t samples_in(const Rules *r, Mode mode) { return mode.samples ? mode.samples : r->samples; }
 
@@ -58,50 +55,44 @@ ALWAYS_INLINE Ints depth_as_stored(const Rules *r, Mode mode, Floats z) {
     return mode.unorm ? floats_round_to_ints((Floats)clamped * r->depth_scale) : clamped;
 }
 
-ALWAYS_INLINE Ints outside_scissor(const Rules *r, int32_t block, int v) {
-    Ints x = pixel_x(v) + block % BLOCKS_ACROSS * 4, y = pixel_y(v) + block / BLOCKS_ACROSS * 4;
-    return (x - r->scissor.left) | (r->scissor.right - x) | (y - r->scissor.top) | (r->scissor.bottom - y);
+/* Negative for each lane whose sample is not covered. */
+ALWAYS_INLINE Ints uncovered(const Rules *r, Mode mode, const Steps *steps, const Block *b, Coverage source,
+                             uint32_t sample, int v) {
+    Ints outside = ints_of(0);
+    if (source == GIVEN) outside = ints_of((int32_t)~b->mask) << (31 - v * LANES - lane_numbers());
+#pragma GCC unroll 3
+    for (int e = 0; e < 3; e++)
+        if (source == BY_EDGES)
+            outside |= b->edges[e] + (sample ? steps->sample_edges[sample][e] : 0) + steps->edges[e][v];
+    if (mode.samples) return outside;
+    Ints x = pixel_x(v) + (int32_t)(b->number % BLOCKS_ACROSS * 4),
+         y = pixel_y(v) + (int32_t)(b->number / BLOCKS_ACROSS * 4);
+    return outside | (x - r->scissor.left) | (r->scissor.right - x) | (y - r->scissor.top) | (r->scissor.bottom - y) |
+           (r->sample_mask >> sample & 1 ? 0 : -1);
 }
 
-/* Where a block's coverage comes from. */
-typedef enum { BY_EDGES, WHOLE, GIVEN } Coverage;
-
-typedef struct {
-    uint32_t triangle, block;
-    float z;
-    int32_t edges[3]; /* for BY_EDGES */
-    uint32_t mask;    /* for GIVEN */
-} Block;
-
-ALWAYS_INLINE uint64_t *test_block(const Rules *r, Mode mode, const Steps *steps, Block b, Coverage source,
+ALWAYS_INLINE uint64_t *test_block(const Rules *r, Mode mode, const Steps *steps, const Block *b, Coverage source,
                                    uint64_t *log) {
-    const uint32_t samples = samples_in(r, mode), block = b.block;
+    const uint32_t samples = samples_in(r, mode), offset = b->number * BLOCK_BYTES;
+    const bool all_covered = source == WHOLE && mode.samples;
     uint64_t coverage[MAX_COVERAGE_WORDS] = {0};
     uint32_t pixels = 0;
     Ints farthest = ints_of(INT32_MIN);
 #pragma GCC unroll 4
     for (uint32_t s = 0; s < samples; s++) {
-        Ints edges[3];
-        for (int e = 0; e < 3; e++) edges[e] = ints_of(b.edges[e] + (s ? steps->sample_edges[s][e] : 0));
-        Floats first_z = floats_of(samples > 1 ? b.z + steps->sample_z[s] : b.z);
         uint32_t bits = 0;
 #pragma GCC unroll 4
         for (int v = 0; v < BLOCK_VECTORS; v++) {
-            Ints outside = ints_of(mode.samples || (r->sample_mask >> s & 1) ? 0 : -1);
-            if (source == GIVEN) outside |= ~(ints_of((int32_t)b.mask) << (31 - v * LANES - lane_numbers()));
-            if (source == BY_EDGES)
-                outside |=
-                    (edges[0] + steps->edges[0][v]) | (edges[1] + steps->edges[1][v]) | (edges[2] + steps->edges[2][v]);
-            if (!mode.samples) outside |= outside_scissor(r, (int32_t)block, v);
+            Ints outside = uncovered(r, mode, steps, b, source, s, v);
             if (!mode.tests) {
-                bits |= (mask_bits(is_negative(outside)) ^ ALL_LANES) << v * LANES;
+                bits |= (all_covered ? ALL_LANES : mask_bits(is_negative(outside)) ^ ALL_LANES) << v * LANES;
                 continue;
             }
-            uint8_t *at = r->depth + s * r->sample_pitch + (size_t)block * BLOCK_BYTES + (size_t)v * sizeof(Ints);
+            uint8_t *at = r->depth + s * r->sample_pitch + offset + (size_t)v * sizeof(Ints);
             Ints word = ints_load(at), stored = mode.unorm ? word & r->depth_bits : word;
-            Ints z = depth_as_stored(r, mode, first_z + steps->z[v]);
+            Ints z = depth_as_stored(r, mode, (samples > 1 ? b->z + steps->sample_z[s] : b->z) + steps->z[v]);
             Mask passes = is_greater(stored - z + r->add, r->threshold);
-            if (source != WHOLE || !mode.samples) passes = mask_unless(passes, is_negative(outside));
+            if (!all_covered) passes = mask_unless(passes, is_negative(outside));
             bits |= mask_bits(passes) << v * LANES;
             if (!mode.writes) continue;
             z = ints_select(passes, z, stored);
@@ -111,106 +102,183 @@ ALWAYS_INLINE uint64_t *test_block(const Rules *r, Mode mode, const Steps *steps
         coverage[s / 4] |= (uint64_t)bits << s % 4 * 16;
         pixels |= bits;
     }
-    if (mode.writes && source != GIVEN && r->tightens) r->bounds[block] = ints_largest(farthest);
-    log[0] = b.triangle | (uint64_t)(block | pixels << 16) << ENTRY_BLOCK_SHIFT;
+    if (mode.writes && source != GIVEN) r->bounds[b->number] = ints_largest(farthest);
+    log[0] = b->triangle | (uint64_t)(offset | pixels << 16) << ENTRY_BLOCK_SHIFT;
     for (uint32_t i = 0; i < coverage_words(samples); i++) log[1 + i] = coverage[i];
     return log + (size_t)(pixels != 0) * (1 + coverage_words(samples));
 }
 
-ALWAYS_INLINE uint64_t *test_blocks(const Rules *r, Mode mode, const Steps *steps, const Slots *slots, uint64_t chosen,
-                                    Coverage source, uint32_t triangle, uint64_t *log) {
-    for (; chosen; chosen &= chosen - 1) {
-        size_t i = (size_t)__builtin_ctzll(chosen);
-        Block block = {triangle,
-                       (uint32_t)slots->block[i],
-                       slots->z[i],
-                       {slots->edges[0][i], slots->edges[1][i], slots->edges[2][i]},
-                       0};
-        log = test_block(r, mode, steps, block, source, log);
-    }
-    return log;
+/* At the first pixels of blocks. The pixel routines sum it in the same order. */
+ALWAYS_INLINE Floats depth_at(const Batch *batch, size_t i, Ints x, Ints y) {
+    return batch->z[i] + batch->dzdx[i] * (batch->x[i] + to_floats(x)) + batch->dzdy[i] * (batch->y[i] + to_floats(y));
 }
 
-/* How far the samples of a block can lie from its first pixel, in each function. */
-typedef struct {
-    int32_t most[3], least[3];
-    float best_pixel_z, best_sample_z;
-} Reach;
+ALWAYS_INLINE uint64_t *test_numbered_block(const Rules *r, Mode mode, const Batch *batch, size_t i, const Steps *steps,
+                                            uint32_t number, Coverage source, uint64_t *log) {
+    Ints both = ints_of((int32_t)number), x = both << 2 & (TILE_SIZE - 4), y = both >> 2 & (TILE_SIZE - 4);
+    Ints edges = steps->a * x + steps->b * y;
+    Block block = {depth_at(batch, i, x, y),
+                   {__builtin_shufflevector(edges, edges, EACH_QUARTER(0, 0, 0, 0)),
+                    __builtin_shufflevector(edges, edges, EACH_QUARTER(1, 1, 1, 1)),
+                    __builtin_shufflevector(edges, edges, EACH_QUARTER(2, 2, 2, 2))},
+                   batch->offset[i],
+                   number,
+                   0};
+    return test_block(r, mode, steps, &block, source, log);
+}
 
 ALWAYS_INLINE void find_depth_steps(const Batch *batch, size_t i, Steps *steps) {
     for (int v = 0; v < BLOCK_VECTORS; v++)
         steps->z[v] = to_floats(pixel_x(v)) * batch->dzdx[i] + to_floats(pixel_y(v)) * batch->dzdy[i];
 }
 
-ALWAYS_INLINE Reach find_steps(const Rules *r, Mode mode, const Batch *batch, uint32_t i, Steps *steps) {
-    const float dzdx = batch->dzdx[i], dzdy = batch->dzdy[i];
-    const bool greater_wins = r->flip[0];
-    Reach reach = {.best_pixel_z = dzdx * ((dzdx > 0) == greater_wins ? 3.0f : 0.0f) +
-                                   dzdy * ((dzdy > 0) == greater_wins ? 3.0f : 0.0f)};
+/* `x` and `y` are under 4, so masks serve for multiplications. */
+ALWAYS_INLINE Ints small_products(Ints a, Ints x, Ints b, Ints y) {
+    return (a & -(x & 1)) + ((a + a) & -(x >> 1)) + (b & -(y & 1)) + ((b + b) & -(y >> 1));
+}
+
+ALWAYS_INLINE void find_steps(const Rules *r, Mode mode, const Batch *batch, size_t i, Steps *steps) {
+    steps->a = steps->b = ints_of(0);
 #pragma GCC unroll 3
     for (int e = 0; e < 3; e++) {
-        int32_t a = batch->a[e][i], b = batch->b[e][i], most = 0, least = 0;
-        for (int v = 0; v < BLOCK_VECTORS; v++)
-            steps->edges[e][v] = pixel_x(0) * a + pixel_y(0) * b + (pixel_x(v)[0] * a + pixel_y(v)[0] * b);
-        for (uint32_t s = 1; s < samples_in(r, mode); s++) {
-            int32_t step = steps->sample_edges[s][e] = batch->c[s][e][i] - batch->c[0][e][i];
-            most = MAX(most, step);
-            least = MIN(least, step);
-        }
-        reach.most[e] = most + 3 * (MAX(a, 0) + MAX(b, 0));
-        reach.least[e] = least + 3 * (MIN(a, 0) + MIN(b, 0));
+        Ints a = ints_of(batch->a[e][i]), b = ints_of(batch->b[e][i]);
+        Ints first = small_products(a, pixel_x(0), b, pixel_y(0)) + batch->c[0][e][i];
+        for (int v = 0; v < BLOCK_VECTORS; v++) steps->edges[e][v] = first + a * pixel_x(v)[0] + b * pixel_y(v)[0];
+        steps->a = e ? ints_select(is_greater(lane_numbers() & 3, ints_of(e - 1)), a, steps->a) : a;
+        steps->b = e ? ints_select(is_greater(lane_numbers() & 3, ints_of(e - 1)), b, steps->b) : b;
+        for (uint32_t s = 1; s < samples_in(r, mode); s++)
+            steps->sample_edges[s][e] = batch->c[s][e][i] - batch->c[0][e][i];
     }
     find_depth_steps(batch, i, steps);
-    for (uint32_t s = 0; samples_in(r, mode) > 1 && s < samples_in(r, mode); s++) {
-        float z = steps->sample_z[s] = dzdx * ((float)r->pattern[s][0] / 16) + dzdy * ((float)r->pattern[s][1] / 16);
-        if (!s || (z > reach.best_sample_z) == greater_wins) reach.best_sample_z = z;
-    }
-    return reach;
+    steps->sample_z[0] = 0;
+    for (uint32_t s = 0; samples_in(r, mode) > 1 && s < samples_in(r, mode); s++)
+        steps->sample_z[s] =
+            batch->dzdx[i] * ((float)r->pattern[s][0] / 16) + batch->dzdy[i] * ((float)r->pattern[s][1] / 16);
 }
 
-ALWAYS_INLINE Mask may_pass_depth(const Rules *r, Mode mode, const Reach *reach, Floats z, int32_t block) {
+/* The blocks of a large triangle: those that an edge crosses, and those wholly inside. */
+typedef struct {
+    uint32_t crossed[BLOCK_COUNT + LANES], whole[BLOCK_COUNT + LANES];
+    uint32_t crossed_count, whole_count;
+} Found;
+
+ALWAYS_INLINE Mask may_pass_depth(const Rules *r, Mode mode, Floats best_z, int32_t block) {
     const void *rows[WINDOW_ROWS];
     for (size_t row = 0; row < WINDOW_ROWS; row++) rows[row] = r->bounds + block + row * BLOCKS_ACROSS;
-    if (samples_in(r, mode) > 1) z += reach->best_sample_z;
-    return is_greater(ints_load_quarters(rows), (depth_as_stored(r, mode, z + reach->best_pixel_z) ^ r->flip) - 1);
+    return is_greater(ints_load_quarters(rows), (depth_as_stored(r, mode, best_z) ^ r->flip) - 1);
 }
 
-ALWAYS_INLINE uint64_t *rasterize(const Rules *r, Mode mode, const Batch *batch, uint32_t i, uint64_t *log) {
-    const int32_t left = MAX(batch->left[i], r->scissor.left >> 2), right = MIN(batch->right[i], r->scissor.right >> 2);
-    const int32_t top = MAX(batch->top[i], r->scissor.top >> 2), bottom = MIN(batch->bottom[i], r->scissor.bottom >> 2);
-    const bool large = (right - left + 1) * (bottom - top + 1) >= LARGE_BLOCKS;
-    Steps steps;
-    Slots slots;
-    const Reach reach = find_steps(r, mode, batch, i, &steps);
-    if (left > right) return log;
-    for (int32_t x = left, y = top; y <= bottom;) {
-        uint64_t touched = 0, whole = 0;
-        for (uint32_t slot = 0; slot < SLOTS && y <= bottom; slot += LANES) {
-            Ints columns = (lane_numbers() & 3) + x, rows = (lane_numbers() >> 2) + y;
-            Ints outside = (right - columns) | (bottom - rows), partly_outside = ints_of(0);
+/* Sifts the blocks of a box, a vector of them at a time, by the best and the worst that their samples can do. */
+ALWAYS_INLINE void find_blocks(const Rules *r, Mode mode, const Batch *batch, size_t i, const Steps *steps,
+                               DeviceRect box, Found *found) {
+    const Ints columns = lane_numbers() & 3, rows = lane_numbers() >> 2, zero = ints_of(0);
+    Ints best[3], spread[3];
 #pragma GCC unroll 3
-            for (int e = 0; e < 3; e++) {
-                Ints edge = (columns * batch->a[e][i] + rows * batch->b[e][i]) * 4 + batch->c[0][e][i];
-                ints_store(slots.edges[e] + slot, edge);
-                outside |= edge + reach.most[e];
-                partly_outside |= edge + reach.least[e];
-            }
-            ints_store(slots.block + slot, rows * BLOCKS_ACROSS + columns);
-            uint32_t found = mask_bits(is_negative(outside)) ^ ALL_LANES;
-            if (mode.tests) {
-                Floats z = batch->z[i] + batch->dzdx[i] * (batch->x[i] + to_floats(columns * 4));
-                z += batch->dzdy[i] * (batch->y[i] + to_floats(rows * 4));
-                floats_store(slots.z + slot, z);
-                if (r->culls) found &= mask_bits(may_pass_depth(r, mode, &reach, z, y * BLOCKS_ACROSS + x));
-            }
-            touched |= (uint64_t)found << slot;
-            whole |= (uint64_t)(found & ~mask_bits(is_negative(partly_outside))) << slot;
-            y += x + 4 > right ? WINDOW_ROWS : 0;
-            x = x + 4 > right ? left : x + 4;
+    for (int e = 0; e < 3; e++) {
+        Ints a = ints_of(batch->a[e][i]), b = ints_of(batch->b[e][i]);
+        int32_t most = 0, least = 0;
+        for (uint32_t s = 1; s < samples_in(r, mode); s++) {
+            most = MAX(most, steps->sample_edges[s][e]);
+            least = MIN(least, steps->sample_edges[s][e]);
         }
-        if (large) log = test_blocks(r, mode, &steps, &slots, whole, WHOLE, batch->offset[i], log);
-        log = test_blocks(r, mode, &steps, &slots, large ? touched - whole : touched, BY_EDGES, batch->offset[i], log);
+        Ints rise = ints_max(a, zero) + ints_max(b, zero);
+        best[e] = (a * (columns + box.left) + b * (rows + box.top)) * 4 + rise * 3 + (batch->c[0][e][i] + most);
+        spread[e] = (rise + rise - a - b) * 3 + (most - least);
     }
+    Floats across = floats_of(batch->dzdx[i] * 3), down = floats_of(batch->dzdy[i] * 3),
+           sample_z = floats_of(steps->sample_z[0]);
+    Floats pixel_z = floats_select(is_negative((Ints)across ^ r->flip), across, (Floats)zero) +
+                     floats_select(is_negative((Ints)down ^ r->flip), down, (Floats)zero);
+    for (uint32_t s = 1; s < samples_in(r, mode); s++)
+        sample_z = (r->flip[0] ? floats_max : floats_min)(sample_z, floats_of(steps->sample_z[s]));
+    uint32_t crossed_count = 0, whole_count = 0;
+    for (int32_t x = box.left; x <= box.right; x += 4) {
+        Ints edges[3] = {best[0], best[1], best[2]};
+        for (int32_t y = box.top; y <= box.bottom; y += WINDOW_ROWS) {
+            Mask reached =
+                is_negative(~((box.right - x - columns) | (box.bottom - y - rows) | edges[0] | edges[1] | edges[2]));
+            if (mode.tests && r->culls) {
+                Floats z = depth_at(batch, i, (columns + x) * 4, (rows + y) * 4);
+                reached &= may_pass_depth(r, mode, (samples_in(r, mode) > 1 ? z + sample_z : z) + pixel_z,
+                                          y * BLOCKS_ACROSS + x);
+            }
+            uint32_t crossed = mask_bits(
+                reached & is_negative((edges[0] - spread[0]) | (edges[1] - spread[1]) | (edges[2] - spread[2])));
+            uint32_t whole = mask_bits(reached) - crossed;
+            Ints numbers = rows * BLOCKS_ACROSS + columns + (y * BLOCKS_ACROSS + x);
+            ints_store_chosen(found->crossed + crossed_count, numbers, crossed);
+            ints_store_chosen(found->whole + whole_count, numbers, whole);
+            crossed_count += (uint32_t)__builtin_popcount(crossed);
+            whole_count += (uint32_t)__builtin_popcount(whole);
+#pragma GCC unroll 3
+            for (int e = 0; e < 3; e++) edges[e] += batch->b[e][i] * (4 * WINDOW_ROWS);
+        }
+#pragma GCC unroll 3
+        for (int e = 0; e < 3; e++) best[e] += batch->a[e][i] * 16;
+    }
+    found->crossed_count = crossed_count;
+    found->whole_count = whole_count;
+}
+
+/* For each row of blocks, a bit for each that may still take the nearest depth of a group of triangles. */
+typedef struct {
+    uint16_t rows[BLOCKS_ACROSS + 8];
+} OpenBlocks;
+
+ALWAYS_INLINE void find_open_blocks(const Rules *r, Mode mode, const Batch *batch, uint32_t first, uint32_t end,
+                                    OpenBlocks *open) {
+    const float *best_z = r->flip[0] ? batch->most_z : batch->least_z;
+    Ints nearest = ints_of(INT32_MIN);
+    for (uint32_t i = first; i < end; i += LANES) {
+        Ints inverse = ~(depth_as_stored(r, mode, floats_load(best_z + i)) ^ r->flip);
+        nearest =
+            ints_select(is_greater(ints_of((int32_t)(end - i)), lane_numbers()), ints_max(nearest, inverse), nearest);
+    }
+    nearest = ints_of(~ints_largest(nearest) - 1);
+    for (size_t row = 0; row < BLOCKS_ACROSS; row++) {
+        uint32_t bits = 0;
+#pragma GCC unroll 4
+        for (size_t x = 0; x < BLOCKS_ACROSS; x += LANES)
+            bits |= mask_bits(is_greater(ints_load(r->bounds + row * BLOCKS_ACROSS + x), nearest)) << x;
+        open->rows[row] = (uint16_t)bits;
+    }
+}
+
+/* The open blocks of a box of at most 8x8. Each 16 bits hold one of its first four rows, then the row four below. */
+ALWAYS_INLINE uint64_t open_in_box(const OpenBlocks *open, DeviceRect box) {
+    static const uint64_t ROWS[8] = {0x0000000000000001, 0x0000000000010001, 0x0000000100010001, 0x0001000100010001,
+                                     0x0001000100010101, 0x0001000101010101, 0x0001010101010101, 0x0101010101010101};
+    uint64_t halves[2];
+    memcpy(halves, open->rows + box.top, sizeof halves);
+    uint64_t both = (halves[0] >> box.left & ROWS[3] * UINT8_MAX) | (halves[1] >> box.left & ROWS[3] * UINT8_MAX) << 8;
+    return both & ROWS[box.bottom - box.top] * ((2u << (box.right - box.left)) - 1);
+}
+
+ALWAYS_INLINE uint64_t *rasterize(const Rules *r, Mode mode, const Batch *batch, size_t i, const OpenBlocks *open,
+                                  uint64_t *log) {
+    DeviceRect box = {batch->left[i], batch->top[i], batch->right[i], batch->bottom[i]};
+    if (r->scissors)
+        box = (DeviceRect){MAX(box.left, r->scissor.left >> 2), MAX(box.top, r->scissor.top >> 2),
+                           MIN(box.right, r->scissor.right >> 2), MIN(box.bottom, r->scissor.bottom >> 2)};
+    int32_t extent = (box.right - box.left) | (box.bottom - box.top);
+    uint64_t candidates = (uint32_t)extent < 8 ? open_in_box(open, box) : UINT64_MAX;
+    if (extent < 0 || !candidates) return log;
+    Steps steps;
+    find_steps(r, mode, batch, i, &steps);
+    if (__builtin_popcountll(candidates) * (int)samples_in(r, mode) <= FEW_BLOCKS) {
+        for (uint32_t corner = (uint32_t)(box.top * BLOCKS_ACROSS + box.left); candidates;
+             candidates &= candidates - 1) {
+            uint32_t bit = (uint32_t)__builtin_ctzll(candidates);
+            log = test_numbered_block(r, mode, batch, i, &steps, corner + bit + (bit & 8) * 7, BY_EDGES, log);
+        }
+        return log;
+    }
+    Found found;
+    find_blocks(r, mode, batch, i, &steps, box, &found);
+    for (uint32_t n = 0; n < found.whole_count; n++)
+        log = test_numbered_block(r, mode, batch, i, &steps, found.whole[n], WHOLE, log);
+    for (uint32_t n = 0; n < found.crossed_count; n++)
+        log = test_numbered_block(r, mode, batch, i, &steps, found.crossed[n], BY_EDGES, log);
     return log;
 }
 
@@ -234,36 +302,45 @@ ALWAYS_INLINE uint64_t *rasterize_specks(const Rules *r, Mode mode, const Batch 
         size_t i = pieces[n];
         Steps steps;
         find_depth_steps(batch, i / 4, &steps);
-        Block block = {batch->offset[i / 4], (uint8_t)batch->pieces[i], batch->piece_z[i],
-                       .mask = batch->pieces[i] >> 16};
-        log = test_block(r, mode, &steps, block, GIVEN, log);
+        Block block = {floats_of(batch->piece_z[i]), .triangle = batch->offset[i / 4], (uint8_t)batch->pieces[i],
+                       batch->pieces[i] >> 16};
+        log = test_block(r, mode, &steps, &block, GIVEN, log);
     }
     return log;
 }
 
-ALWAYS_INLINE uint32_t rasterize_range(Tile *tile, const Rules *rules, Mode mode, uint32_t first, uint32_t end) {
-    const Rules r = *rules;
+ALWAYS_INLINE uint32_t rasterize_range(Tile *tile, Mode mode, uint32_t first, uint32_t end) {
+    const Rules *restrict r = &tile->rules;
+    const Batch *restrict batch = &tile->batch;
     const uint64_t *last_start = tile->log + LOG_WORDS - (size_t)(BLOCK_COUNT + 1) * (1 + MAX_COVERAGE_WORDS);
     uint64_t *log = tile->log_end;
-    while (first < end && log <= last_start) {
-        uint64_t specks = tile->batch.specks >> first;
+    OpenBlocks open;
+    memset(&open, 0xff, sizeof open);
+    for (uint32_t group_end = first; first < end && log <= last_start;) {
+        uint64_t specks = batch->specks >> first;
         if (mode.samples <= 1 && (specks & 1)) {
             uint32_t count = ~specks ? (uint32_t)__builtin_ctzll(~specks) : TRIANGLE_BATCH;
             count = MIN(count, end - first);
-            log = rasterize_specks(&r, mode, &tile->batch, first, count, log);
+            log = rasterize_specks(r, mode, batch, first, count, log);
             first += count;
-        } else {
-            log = rasterize(&r, mode, &tile->batch, first++, log);
+            continue;
         }
+        if (mode.tests && first >= group_end && r->culls) {
+            group_end = end - first < GROUP_TRIANGLES + LEAST_GROUP ? end : first + GROUP_TRIANGLES;
+            if (group_end - first >= LEAST_GROUP)
+                find_open_blocks(r, mode, batch, first, group_end, &open);
+            else
+                memset(&open, 0xff, sizeof open);
+        }
+        log = rasterize(r, mode, batch, first++, &open, log);
     }
     tile->log_end = log;
     return first;
 }
 
-typedef uint32_t Rasterizer(Tile *tile, const Rules *rules, uint32_t first, uint32_t end);
 #define BUILD(name, ...)                                                                                               \
-    static uint32_t name(Tile *tile, const Rules *rules, uint32_t first, uint32_t end) {                               \
-        return rasterize_range(tile, rules, (Mode){__VA_ARGS__}, first, end);                                          \
+    static uint32_t name(Tile *tile, uint32_t first, uint32_t end) {                                                   \
+        return rasterize_range(tile, (Mode){__VA_ARGS__}, first, end);                                                 \
     }
 BUILD(plain, .samples = 1)
 BUILD(plain_4, .samples = 4)
@@ -273,21 +350,16 @@ BUILD(write_float, .tests = true, .writes = true, .samples = 1)
 BUILD(write_unorm, .tests = true, .writes = true, .unorm = true, .samples = 1)
 BUILD(write_float_4, .tests = true, .writes = true, .samples = 4)
 BUILD(write_unorm_4, .tests = true, .writes = true, .unorm = true, .samples = 4)
+BUILD(general, tile->rules.tests, tile->rules.writes, tile->rules.unorm, 0)
 
-static uint32_t general(Tile *tile, const Rules *rules, Mode mode, uint32_t first, uint32_t end) {
-    mode.samples = 0;
-    return rasterize_range(tile, rules, mode, first, end);
-}
-
-static void find_depth_rules(Tile *tile, const Draw *draw, Rules *r, Mode *mode) {
-    const CpuPipeline *pipeline = draw->variant->pipeline;
-    DeviceCompare compare = pipeline->pixel.depth.depth_compare;
+static void find_depth_rules(Tile *tile, Rules *r) {
+    DeviceCompare compare = r->pipeline->pixel.depth.depth_compare;
     DepthWindow window = depth_window(compare);
-    mode->tests = true;
-    mode->writes = pipeline->pixel.depth.depth_write && !pipeline->pretests;
-    mode->unorm = tile->pass->depth_bits != UINT32_MAX;
-    r->min_depth = (Ints)floats_of(draw->viewport->min_depth);
-    r->max_depth = (Ints)floats_of(draw->viewport->max_depth);
+    r->tests = true;
+    r->writes = r->pipeline->pixel.depth.depth_write && !r->pipeline->pretests;
+    r->unorm = tile->pass->depth_bits != UINT32_MAX;
+    r->min_depth = (Ints)floats_of(r->viewport->min_depth);
+    r->max_depth = (Ints)floats_of(r->viewport->max_depth);
     r->add = ints_of(window.add);
     r->threshold = ints_of(window.threshold);
     r->depth_bits = ints_of((int32_t)tile->pass->depth_bits);
@@ -295,35 +367,41 @@ static void find_depth_rules(Tile *tile, const Draw *draw, Rules *r, Mode *mode)
     r->depth = tile_planes(tile, DEPTH_SURFACE);
     r->sample_pitch = (size_t)tile->pass->surfaces[DEPTH_SURFACE].words * PLANE_PITCH;
     r->bounds = tile->bounds;
-    if (!tile->has_bounds && mode->writes && compare_orders(compare)) {
+    if (!tile->has_bounds && r->writes && compare_orders(compare)) {
         tile->has_bounds = true;
         tile->bounds_flip = compare_flip(compare);
         for (size_t i = 0; i < BLOCK_COUNT; i += LANES) ints_store(tile->bounds + i, ints_of(INT32_MAX));
     }
     r->flip = ints_of(tile->bounds_flip);
-    r->tightens = tile->has_bounds;
     r->culls = tile->has_bounds && compare_orders(compare) &&
                (compare == COMPARE_EQUAL || compare_flip(compare) == tile->bounds_flip);
 }
 
-uint32_t SIMD_NAME(raster_triangles)(Tile *tile, const Draw *draw, uint32_t first, uint32_t end) {
-    static Rasterizer *const BUILDS[2][3][2] = {{{plain, plain}, {read_float, read_unorm}, {write_float, write_unorm}},
-                                                {{plain_4, plain_4}, {NULL, NULL}, {write_float_4, write_unorm_4}}};
-    const CpuPipeline *pipeline = draw->variant->pipeline;
-    DeviceRect s = draw->viewport->scissor;
+static void find_rules(Tile *tile, const CpuPipeline *pipeline, const Viewport *viewport) {
+    static __typeof__(general) *const BUILDS[2][3][2] = {
+        {{plain, plain}, {read_float, read_unorm}, {write_float, write_unorm}},
+        {{plain_4, plain_4}, {general, general}, {write_float_4, write_unorm_4}}};
+    DeviceRect s = viewport->scissor;
     s = (DeviceRect){MAX(s.left - tile->x, 0), MAX(s.top - tile->y, 0), MIN(s.right - tile->x, TILE_SIZE),
                      MIN(s.bottom - tile->y, TILE_SIZE)};
-    Rules rules = {.scissor = {s.left, s.top, s.right - 1, s.bottom - 1}, .samples = tile->samples, .sample_mask = 1};
-    rules.scissors = s.left || s.top || s.right < TILE_SIZE || s.bottom < TILE_SIZE;
-    if (tile->samples > 1) {
-        rules.pattern = access_sample_pattern(tile->samples);
-        rules.sample_mask = pipeline->pixel.sample_mask;
-    }
-    Mode mode = {0};
-    if (rasterizer_tests_depth(pipeline)) find_depth_rules(tile, draw, &rules, &mode);
-    bool whole_blocks = !((s.left | s.top | s.right | s.bottom) & 3) && rules.sample_mask == (1u << tile->samples) - 1;
-    Rasterizer *build = NULL;
-    if (whole_blocks && (tile->samples == 1 || tile->samples == 4))
-        build = BUILDS[tile->samples == 4][mode.tests + mode.writes][mode.unorm];
-    return build ? build(tile, &rules, first, end) : general(tile, &rules, mode, first, end);
+    Rules *r = &tile->rules;
+    *r = (Rules){.scissor = {s.left, s.top, s.right - 1, s.bottom - 1},
+                 .scissors = s.left || s.top || s.right < TILE_SIZE ||
+                                     s.bottom<TILE_SIZE, .samples = tile->samples, .sample_mask = tile->samples> 1
+                                 ? pipeline->pixel.sample_mask
+                                 : 1,
+                 .pattern = access_sample_pattern(tile->samples),
+                 .build = general,
+                 .pipeline = pipeline,
+                 .viewport = viewport};
+    if (rasterizer_tests_depth(pipeline)) find_depth_rules(tile, r);
+    bool whole_blocks = !((s.left | s.top | s.right | s.bottom) & 3) && r->sample_mask == (1u << r->samples) - 1;
+    if (whole_blocks && (r->samples == 1 || r->samples == 4))
+        r->build = BUILDS[r->samples == 4][r->tests + r->writes][r->unorm];
+}
+
+uint32_t SIMD_NAME(raster_triangles)(Tile *tile, const Draw *draw, uint32_t first, uint32_t end) {
+    if (tile->rules.pipeline != draw->variant->pipeline || tile->rules.viewport != draw->viewport)
+        find_rules(tile, draw->variant->pipeline, draw->viewport);
+    return tile->rules.build(tile, first, end);
 }

@@ -8,6 +8,9 @@
 enum {
     /* A triangle of this many blocks repays a call of its own. */
     LONE_TRIANGLE_BLOCKS = 14,
+    /* One of this many is shaded block by block, if that many 64ths of their quads are occupied. */
+    BLOCKWISE_TRIANGLE_BLOCKS = 64,
+    FULL_BLOCKS = 57,
     /* Compiling another grouping takes about as long as it saves on this many blocks. */
     WORTH_COMPILING = 8192,
     /* Single pixels cost more each than those of a quad, so they win only where quads are under this many 64ths full.
@@ -197,30 +200,64 @@ static const JitRoutine *routine_if_worthwhile(const Shading *s, Grouping groupi
     return variant_compile(s->tile->worker, variant, ROUTINE_PIXEL + grouping);
 }
 
-static bool is_sparse(const Run *run) {
-    uint32_t pixels = 0, quads = 0;
-    size_t step = (size_t)(run->end - run->begin) / 16 + 1;
-    for (const uint64_t *entry = run->begin; entry < run->end; entry += step) {
-        pixels += (uint32_t)__builtin_popcount(entry_mask(*entry));
-        quads += (uint32_t)__builtin_popcount(occupied_quads(entry_mask(*entry)));
+typedef struct {
+    uint32_t pixels, quads, blocks;
+} Occupancy;
+
+/* Judged from a few of the entries, which have one sample. */
+static Occupancy sample_occupancy(const uint64_t *entry, const uint64_t *end) {
+    Occupancy seen = {0};
+    for (size_t step = (size_t)(end - entry) / 16 | 1; entry < end; entry += step, seen.blocks++) {
+        seen.pixels += (uint32_t)__builtin_popcount(entry_mask(*entry));
+        seen.quads += (uint32_t)__builtin_popcount(occupied_quads(entry_mask(*entry)));
     }
-    return pixels * 16 < quads * SPARSE_QUADS;
+    return seen;
 }
 
-/* Shades the entries of one large triangle, and returns their end. Without a routine for it, it takes none. */
+static bool is_sparse(const Run *run) {
+    Occupancy seen = sample_occupancy(run->begin, run->end);
+    return seen.pixels * 16 < seen.quads * SPARSE_QUADS;
+}
+
+/* Shades whole steps of a triangle's entries where they lie, if they are full enough. Returns where the rest begin. */
+static const uint64_t *shade_blocks(Shading *s, const uint64_t *entry, const uint64_t *end, bool affine) {
+    size_t count = 1;
+    for (size_t step = BLOCK_COUNT / 2; step; step /= 2)
+        if (count + step <= (size_t)(end - entry) && entry_triangle(entry[count + step - 1]) == entry_triangle(*entry))
+            count += step;
+    Occupancy seen = sample_occupancy(entry, entry + count);
+    if (seen.quads * 16 < seen.blocks * FULL_BLOCKS) return entry;
+    List list = {.routine = routine_if_worthwhile(s, GROUP_LONE_BLOCKS + affine, count), .group = 16};
+    if (!list.routine) return entry;
+    list.count = (uint32_t)count & -(list.routine->lanes / 16);
+    s->arguments.places = (const uint32_t *)entry + ENTRY_BLOCK_SHIFT / 32;
+    call(s, &list);
+    return entry + list.count;
+}
+
+ALWAYS_INLINE bool triangle_goes_on(const uint64_t *entry, const uint64_t *end, size_t blocks, uint32_t words) {
+    size_t last = (blocks - 1) * (1 + words);
+    return (size_t)(end - entry) > last && entry_triangle(entry[last]) == entry_triangle(*entry);
+}
+
+/* Shades entries of one large triangle, and returns their end. Without a routine for it, it takes none. */
 ALWAYS_INLINE const uint64_t *shade_lone_triangle(Shading *s, List *mixed, const uint64_t *entry, const uint64_t *end,
                                                   uint32_t words) {
-    uint32_t offset = entry_triangle(*entry);
+    uint32_t offset = s->arguments.triangle = entry_triangle(*entry);
     const Triangle *triangle = (const Triangle *)(s->arguments.memory + offset);
-    Grouping grouping = triangle->r1 == 1 && triangle->r2 == 1 ? GROUP_AFFINE_TRIANGLE : GROUP_ONE_TRIANGLE;
-    List list = {&s->tile->single, routine_if_worthwhile(s, grouping, 1), 0, 4};
+    bool affine = triangle->r1 == 1 && triangle->r2 == 1, ordered = !s->draw->variant->pipeline->opaque;
+    if (!words && triangle_goes_on(entry, end, BLOCKWISE_TRIANGLE_BLOCKS, 0)) {
+        if (ordered) flush(s, mixed);
+        const uint64_t *rest = shade_blocks(s, entry, end, affine);
+        if (rest != entry) return rest;
+    }
+    List list = {&s->tile->single, routine_if_worthwhile(s, GROUP_LONE_QUADS + affine, 1), 0, 4};
     if (!list.routine) return entry;
-    if (!s->draw->variant->pipeline->opaque) flush(s, mixed);
+    if (ordered) flush(s, mixed);
     uint32_t count = 0;
     for (; entry != end && entry_triangle(*entry) == offset; entry += 1 + words)
         count = add_quads(list.items, count, entry, words, false);
     list.count = count;
-    s->arguments.triangle = offset;
     uint32_t steps_done = s->steps_done;
     flush(s, &list);
     s->steps_done = steps_done;
@@ -228,9 +265,8 @@ ALWAYS_INLINE const uint64_t *shade_lone_triangle(Shading *s, List *mixed, const
 }
 
 ALWAYS_INLINE void shade_entries(Shading *s, const Run *run, List *list, uint32_t words, bool pixels, bool ordered) {
-    const size_t ahead = (size_t)(LONE_TRIANGLE_BLOCKS - 1) * (1 + words);
     for (const uint64_t *entry = run->begin, *end = run->end; entry != end;) {
-        if ((size_t)(end - entry) > ahead && entry_triangle(entry[ahead]) == entry_triangle(*entry)) {
+        if (triangle_goes_on(entry, end, LONE_TRIANGLE_BLOCKS, words)) {
             const uint64_t *next = shade_lone_triangle(s, list, entry, end, words);
             if (next != entry) {
                 entry = next;

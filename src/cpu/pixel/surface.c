@@ -3,6 +3,8 @@
 
 #include "cpu/transfer.h"
 
+enum { LARGE_SURFACE = 3 << 20 };
+
 typedef uint64_t Pairs __attribute__((vector_size(32)));
 typedef uint32_t Words __attribute__((vector_size(32)));
 
@@ -83,21 +85,19 @@ ALWAYS_INLINE void move_sample(const Tile *tile, uint8_t *planes, uint8_t *texel
             move_texel(planes + plane_offset(x, y), texels + y * pitch + x * bytes, bytes, store);
 }
 
-ALWAYS_INLINE void move(const Tile *tile, unsigned index, bool store) {
-    const Surface *surface = &tile->pass->surfaces[index];
-    for (uint32_t sample = 0; sample < tile->pass->samples; sample++) {
-        uint8_t *planes = tile_planes(tile, index) + (size_t)sample * surface->words * PLANE_PITCH;
-        uint8_t *texels = first_texel(tile, surface, sample);
-        size_t pitch = surface->level->row_pitch;
-        switch (surface->bytes) {
-        case 1: move_sample(tile, planes, texels, pitch, 1, store); break;
-        case 2: move_sample(tile, planes, texels, pitch, 2, store); break;
-        case 4: move_sample(tile, planes, texels, pitch, 4, store); break;
-        case 8: move_sample(tile, planes, texels, pitch, 8, store); break;
-        case 12: move_sample(tile, planes, texels, pitch, 12, store); break;
-        default: move_sample(tile, planes, texels, pitch, 16, store); break;
-        }
+ALWAYS_INLINE void move(const Tile *tile, uint8_t *planes, uint8_t *texels, size_t pitch, uint32_t bytes, bool store) {
+    switch (bytes) {
+    case 1: move_sample(tile, planes, texels, pitch, 1, store); break;
+    case 2: move_sample(tile, planes, texels, pitch, 2, store); break;
+    case 4: move_sample(tile, planes, texels, pitch, 4, store); break;
+    case 8: move_sample(tile, planes, texels, pitch, 8, store); break;
+    case 12: move_sample(tile, planes, texels, pitch, 12, store); break;
+    default: move_sample(tile, planes, texels, pitch, 16, store); break;
     }
+}
+
+static uint8_t *sample_planes(const Tile *tile, unsigned index, uint32_t sample) {
+    return tile_planes(tile, index) + (size_t)sample * tile->pass->surfaces[index].words * PLANE_PITCH;
 }
 
 static bool replaces_texel(const ClearCommand *clear, const Surface *surface) {
@@ -112,7 +112,9 @@ void SIMD_NAME(surface_load)(Tile *tile, unsigned index) {
     const ClearCommand *clear = tile->fresh ? surface->clear : NULL;
     bool replaces = clear && replaces_texel(clear, surface);
     tile->loaded |= 1u << index;
-    if (!replaces) move(tile, index, false);
+    for (uint32_t sample = 0; !replaces && sample < tile->pass->samples; sample++)
+        move(tile, sample_planes(tile, index, sample), first_texel(tile, surface, sample), surface->level->row_pitch,
+             surface->bytes, false);
     if (!clear) return;
     tile->written |= 1u << index;
     for (uint32_t plane = 0; plane < surface->words * tile->pass->samples; plane++) {
@@ -129,23 +131,55 @@ void SIMD_NAME(surface_load)(Tile *tile, unsigned index) {
     for (size_t i = 0; i < BLOCK_COUNT; i += LANES) ints_store(tile->bounds + i, bound);
 }
 
-static void run_epilogue(const Tile *tile, const Epilogue *e) {
-    const uint8_t *from = e->from + (size_t)tile->y * e->from_pitch + (size_t)tile->x * e->bytes;
-    uint8_t *to = e->to + (size_t)tile->y * e->to_pitch + (size_t)tile->x * e->bytes;
-    for (int32_t y = 0; y < tile->height; y++, from += e->from_pitch, to += e->to_pitch) {
-        if (e->samples > 1)
-            transfer_resolve_texels(tile->worker, e->format, e->samples, to, from, e->sample_pitch,
-                                    (uint32_t)tile->width);
-        else
-            memcpy(to, from, (size_t)tile->width * e->bytes);
+/* Ordinary stores first fetch each line that they replace, which for rows this short takes three times as long. */
+static void copy_rows(const Tile *tile, uint8_t *to, size_t pitch, const uint8_t *rows, uint32_t bytes,
+                      bool past_cache) {
+    const size_t size = (size_t)tile->width * bytes;
+    past_cache &= ((uintptr_t)to | pitch | size) % CACHE_LINE == 0;
+    for (int32_t y = 0; y < tile->height; y++, to += pitch, rows += (size_t)TILE_SIZE * bytes) {
+        for (size_t x = 0; past_cache && x < size; x += sizeof(Ints))
+            ints_store_past_cache(to + x, ints_load(rows + x));
+        if (!past_cache) memcpy(to, rows, size);
+    }
+}
+
+static void finish_surface(Tile *tile, unsigned index, uint32_t epilogue_count) {
+    const Pass *pass = tile->pass;
+    const Surface *surface = &pass->surfaces[index];
+    const size_t row_size = (size_t)TILE_SIZE * surface->bytes, image_size = TILE_SIZE * row_size;
+    const bool large = (size_t)pass->width * pass->height * pass->samples * surface->bytes >= LARGE_SURFACE;
+    /* The cache is kept for what a later round or a shader may soon read. */
+    const bool unwanted = epilogue_count || !(surface->texture->base.desc.usage & USAGE_VIEW);
+    const bool past_cache = large && unwanted && pass->last_round;
+    uint8_t *rows = tile->planes + (size_t)pass->plane_count * PLANE_PITCH;
+    for (uint32_t sample = 0; sample < pass->samples; sample++) {
+        uint8_t *texels = first_texel(tile, surface, sample),
+                *own_rows = rows + (epilogue_count ? sample * image_size : 0);
+        bool direct = !past_cache && !epilogue_count;
+        move(tile, sample_planes(tile, index, sample), direct ? texels : own_rows,
+             direct ? surface->level->row_pitch : row_size, surface->bytes, true);
+        if (!direct && (tile->written >> index & 1))
+            copy_rows(tile, texels, surface->level->row_pitch, own_rows, surface->bytes, past_cache);
+    }
+    for (const Epilogue *e = pass->epilogues; e != pass->epilogues + epilogue_count; e++) {
+        if (e->resolved) {
+            uint8_t *samples = rows;
+            rows += pass->samples * image_size;
+            transfer_resolve_texels(tile->worker, e->format, pass->samples, rows, samples, image_size,
+                                    TILE_SIZE * (uint32_t)tile->height);
+        }
+        copy_rows(tile, e->to + (size_t)tile->y * e->pitch + (size_t)tile->x * surface->bytes, e->pitch, rows,
+                  surface->bytes, large);
     }
 }
 
 void SIMD_NAME(surface_finish)(Tile *tile) {
     const Pass *pass = tile->pass;
     for (unsigned i = 0; i < SURFACE_COUNT; i++) {
-        if (tile->fresh && pass->surfaces[i].clear && !(tile->loaded >> i & 1)) SIMD_NAME(surface_load)(tile, i);
-        if (tile->written >> i & 1) move(tile, i, true);
+        uint32_t epilogue_count = pass->last_round && i == pass->epilogue_source ? pass->epilogue_count : 0;
+        if ((epilogue_count || (tile->fresh && pass->surfaces[i].clear)) && !(tile->loaded >> i & 1))
+            SIMD_NAME(surface_load)(tile, i);
+        if (epilogue_count || (tile->written >> i & 1)) finish_surface(tile, i, epilogue_count);
     }
-    for (uint32_t i = 0; pass->last_round && i < pass->epilogue_count; i++) run_epilogue(tile, &pass->epilogues[i]);
+    stores_past_cache_finish();
 }

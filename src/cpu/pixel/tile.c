@@ -18,8 +18,12 @@ typedef struct {
 
 ALWAYS_INLINE uint32_t word_at(const uint8_t *memory, uint32_t offset) { return *(const uint32_t *)(memory + offset); }
 
-ALWAYS_INLINE uint32_t chunk_of(const uint8_t *memory, uint32_t triangle) {
-    return word_at(memory, triangle + (uint32_t)offsetof(Triangle, tag)) >> TAG_CHUNK_SHIFT;
+/* Gives the place of a block's first entry, and starts fetching the next block. */
+ALWAYS_INLINE uint32_t enter_block(const uint8_t *memory, uint32_t block, uint32_t end) {
+    if (end - block > BIN_BLOCK)
+        for (uint32_t at = 0; at < BIN_BLOCK; at += CACHE_LINE)
+            __builtin_prefetch(memory + word_at(memory, block) + at);
+    return block + 4;
 }
 
 static void merger_open(Merger *m, const CpuDevice *device, const Pass *pass, uint32_t tile) {
@@ -31,8 +35,8 @@ static void merger_open(Merger *m, const CpuDevice *device, const Pass *pass, ui
     for (const Worker *w = device->workers; w != device->workers + device->worker_count; w++) {
         Bin *bin = (Bin *)w->bins.bytes + tile;
         if (!bin->end) continue;
-        m->streams[m->count++] =
-            (Stream){bin->first + 4, bin->end, chunk_of(m->memory, word_at(m->memory, bin->first + 4))};
+        m->streams[m->count++] = (Stream){enter_block(m->memory, bin->first, bin->end), bin->end,
+                                          word_at(m->memory, bin->first + 4) >> BIN_CHUNK_SHIFT};
         bin->end = 0;
     }
 }
@@ -50,13 +54,14 @@ static uint32_t merger_take(Merger *m, uint32_t *offsets) {
         }
         if (first->chunk >= m->chunk_limit) break;
         Stream s = *first;
-        for (uint32_t triangle = word_at(memory, s.at); s.chunk < limit && taken < TRIANGLE_BATCH;) {
-            offsets[taken++] = triangle;
+        for (uint32_t entry = word_at(memory, s.at); s.chunk < limit && taken < TRIANGLE_BATCH;) {
+            uint32_t triangle = offsets[taken++] = entry % (1u << BIN_CHUNK_SHIFT) * (uint32_t)sizeof(Triangle);
+            __builtin_prefetch(memory + triangle);
             s.at += 4;
             if (s.at == s.end) break;
-            if (s.at % BIN_BLOCK == 0) s.at = word_at(memory, s.at - BIN_BLOCK) + 4;
-            triangle = word_at(memory, s.at);
-            s.chunk = chunk_of(memory, triangle);
+            if (s.at % BIN_BLOCK == 0) s.at = enter_block(memory, word_at(memory, s.at - BIN_BLOCK), s.end);
+            entry = word_at(memory, s.at);
+            s.chunk = entry >> BIN_CHUNK_SHIFT;
         }
         *first = s.at == s.end ? m->streams[--m->count] : s;
     }
@@ -97,7 +102,10 @@ static void prepare_depth(Tile *tile, const CpuPipeline *pipeline) {
         SIMD_NAME(surface_load)(tile, DEPTH_SURFACE);
     }
     if (pipeline->writes_depth_or_stencil) tile->written |= 1u << DEPTH_SURFACE;
-    if (writes && (!compare_orders(compare) || compare_flip(compare) != tile->bounds_flip)) tile->has_bounds = false;
+    if (writes && (!compare_orders(compare) || compare_flip(compare) != tile->bounds_flip)) {
+        tile->has_bounds = false;
+        tile->rules.pipeline = NULL;
+    }
     /* Even a routine that only reads depth must see it as it was before the rasterizer writes more. */
     if (pipeline->pixel.timing >= TEST_BEFORE_SHADER) tile->late_compares |= 1u << (writes ? compare : 0);
 }
@@ -154,7 +162,9 @@ static void render_batch(Tile *tile) {
 }
 
 void SIMD_NAME(tile_render)(Worker *worker, const Pass *pass, uint32_t number) {
-    Tile *tile = scratch_reserve(worker, &worker->tile, sizeof *tile + (size_t)pass->plane_count * PLANE_PITCH);
+    /* After the planes comes room for any one surface's samples as rows, and for their resolve. */
+    Tile *tile = scratch_reserve(worker, &worker->tile,
+                                 sizeof *tile + (pass->plane_count + 4 * ((size_t)pass->samples + 1)) * PLANE_PITCH);
     if (!tile) return;
     uint32_t in_layer = number % pass->tiles_in_layer;
     tile->worker = worker;
@@ -167,6 +177,7 @@ void SIMD_NAME(tile_render)(Worker *worker, const Pass *pass, uint32_t number) {
     tile->fresh = !pass->started[number];
     tile->loaded = tile->written = tile->run_count = tile->late_compares = 0;
     tile->samples = pass->samples;
+    tile->rules.pipeline = NULL;
     tile->planes = (uint8_t *)(tile + 1);
     tile->log_end = tile->log;
     tile->has_bounds = tile->log_has_opaque = false;
@@ -174,7 +185,14 @@ void SIMD_NAME(tile_render)(Worker *worker, const Pass *pass, uint32_t number) {
 
     Merger merger;
     merger_open(&merger, worker->device, pass, number);
-    while ((tile->batch.count = merger_take(&merger, tile->batch.offset))) render_batch(tile);
+    /* A batch's triangles arrive in the cache while the one before is rendered. */
+    uint32_t next[TRIANGLE_BATCH];
+    for (uint32_t count = merger_take(&merger, next); count;) {
+        memcpy(tile->batch.offset, next, sizeof next);
+        tile->batch.count = count;
+        count = merger_take(&merger, next);
+        render_batch(tile);
+    }
     SIMD_NAME(shade_log)(tile);
     SIMD_NAME(surface_finish)(tile);
 }

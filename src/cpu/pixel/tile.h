@@ -17,11 +17,13 @@ enum {
     LIST_ITEMS = 1024,
 };
 
-/* An entry of the log is a triangle's offset, a block, and a bit for each of its pixels that is covered. If the
- * rasterizer has several samples, their coverage words follow. */
+/* An entry of the log is a triangle's offset, a block's offset in a plane, and a bit for each of its pixels that is
+ * covered. If the rasterizer has several samples, their coverage words follow. */
 enum { ENTRY_BLOCK_SHIFT = 32, ENTRY_MASK_SHIFT = 48 };
 static inline uint32_t entry_triangle(uint64_t entry) { return (uint32_t)entry; }
-static inline uint32_t entry_block(uint64_t entry) { return (uint8_t)(entry >> ENTRY_BLOCK_SHIFT); }
+static inline uint32_t entry_block(uint64_t entry) {
+    return (uint16_t)(entry >> ENTRY_BLOCK_SHIFT) / (uint32_t)BLOCK_BYTES;
+}
 static inline uint32_t entry_mask(uint64_t entry) { return (uint32_t)(entry >> ENTRY_MASK_SHIFT); }
 
 /* Entries that are shaded alike. */
@@ -39,6 +41,7 @@ typedef struct {
     int32_t left[TRIANGLE_BATCH], top[TRIANGLE_BATCH], right[TRIANGLE_BATCH], bottom[TRIANGLE_BATCH]; /* in blocks */
     float z[TRIANGLE_BATCH], dzdx[TRIANGLE_BATCH], dzdy[TRIANGLE_BATCH];
     float x[TRIANGLE_BATCH], y[TRIANGLE_BATCH]; /* the tile's first pixel, from the leading vertex */
+    float least_z[TRIANGLE_BATCH + 16], most_z[TRIANGLE_BATCH + 16]; /* no sample is outside these */
     int32_t c[MAX_SAMPLES][3][TRIANGLE_BATCH];
     /* A speck has only its tag and gradients, and four pieces: a block in the low half and its mask in the high. */
     uint32_t pieces[4 * TRIANGLE_BATCH + 16];
@@ -52,7 +55,27 @@ typedef struct {
     uint64_t coverage[(LIST_ITEMS + 2 * JIT_MAX_LANES) * MAX_COVERAGE_WORDS];
 } ItemList;
 
+typedef struct Tile Tile;
+
+/* What a pipeline and a viewport ask of the rasterizer in this tile. */
 typedef struct {
+    Ints min_depth, max_depth, add, threshold, flip, depth_bits;
+    Floats depth_scale;
+    uint8_t *depth;
+    size_t sample_pitch;
+    int32_t *bounds;
+    bool tests, writes, unorm;
+    bool culls;         /* by the bounds */
+    DeviceRect scissor; /* inclusive, in the tile */
+    bool scissors;      /* it cuts the tile */
+    uint32_t samples, sample_mask;
+    const int8_t (*pattern)[2];
+    uint32_t (*build)(Tile *tile, uint32_t first, uint32_t end);
+    const CpuPipeline *pipeline;
+    const Viewport *viewport;
+} Rules;
+
+struct Tile {
     Worker *worker;
     const Pass *pass;
     int32_t x, y, width, height;
@@ -68,6 +91,7 @@ typedef struct {
     int32_t bounds_flip;
     _Alignas(64) int32_t bounds[BLOCK_COUNT + 4 * BLOCKS_ACROSS];
 
+    Rules rules;
     Batch batch;
     uint64_t *log_end;
     uint32_t run_count;
@@ -79,7 +103,7 @@ typedef struct {
     uint64_t hidden[BLOCK_COUNT * MAX_COVERAGE_WORDS];
     ItemList mixed, single;
     uint32_t passed[4 * (LIST_ITEMS + 2 * JIT_MAX_LANES)];
-} Tile;
+};
 
 static inline uint8_t *tile_planes(const Tile *tile, unsigned surface) {
     return tile->planes + (size_t)tile->pass->surfaces[surface].first_plane * PLANE_PITCH;
