@@ -73,7 +73,7 @@ ALWAYS_INLINE Ints uncovered(const Rules *r, Mode mode, const Steps *steps, cons
 
 ALWAYS_INLINE uint64_t *test_block(const Rules *r, Mode mode, const Steps *steps, const Block *b, Coverage source,
                                    uint64_t *log) {
-    const uint32_t samples = samples_in(r, mode), offset = b->number * BLOCK_BYTES;
+    const uint32_t samples = source == GIVEN ? 1 : samples_in(r, mode), offset = b->number * BLOCK_BYTES;
     const bool all_covered = source == WHOLE && mode.samples;
     uint64_t coverage[MAX_COVERAGE_WORDS] = {0};
     uint32_t pixels = 0;
