@@ -36,6 +36,7 @@ static HRESULT deliver(HlslResult result, bool is_text, ID3DBlob **output, ID3DB
     static const HRESULT codes[] = {[HLSL_OK] = S_OK,
                                     [HLSL_FAILED] = E_FAIL,
                                     [HLSL_BAD_PROFILE] = COMPILER_INVALID_CALL,
+                                    [HLSL_NOT_IMPLEMENTED] = E_NOTIMPL,
                                     [HLSL_OUT_OF_MEMORY] = E_OUTOFMEMORY};
     if (messages && result.messages && FAILED(blob_create(result.messages, strlen(result.messages) + 1, messages)))
         return E_OUTOFMEMORY;

@@ -1,5 +1,5 @@
-/* Operators on single components. Like fxc, they drop a zero term and divide by a constant through its reciprocal,
- * unless the shader is precise. */
+/* Operators on single components. Unless the shader is precise they take fxc's liberties: a zero term is dropped, a
+ * constant divisor becomes a factor, and !(a < b) is a >= b. */
 #include "shader/hlsl/lower.h"
 
 #include <math.h>
@@ -19,6 +19,13 @@ IrValue scalar_negate(Lowering *l, Form form, IrValue x) {
     IrBuilder *b = l->b;
     if (form != FORM_DOUBLE) return form == FORM_FLOAT ? ir_fneg(b, x) : ir_ineg(b, x);
     return ir_tuple(b, (IrValue[]){ir_component(b, x, 0), ir_ixor(b, ir_component(b, x, 1), ir_word(b, 1u << 31))}, 2);
+}
+
+IrValue scalar_not(Lowering *l, IrValue x) {
+    IrInst inst = *ir_inst(l->b, x);
+    if (!is_loose(l) || (inst.op != IR_FLT && inst.op != IR_FGE)) return ir_not(l->b, x);
+    inst.op = inst.op == IR_FLT ? IR_FGE : IR_FLT;
+    return ir_emit(l->b, inst);
 }
 
 static IrValue float_remainder(Lowering *l, IrValue x, IrValue y) {

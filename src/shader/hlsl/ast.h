@@ -195,6 +195,8 @@ Function *program_find_methods(Compiler *c, const Type *type, const Name *name);
 bool function_same_parameters(const Function *a, const Function *b);
 const Attribute *attribute_find(const Attributes *attributes, const char *name);
 uint8_t statements_jumps(const Statement *list);
+/* What an output argument writes to. A cast on it only converts the value on its way. */
+Expression *expression_uncast(Expression *argument);
 bool expression_is_writable(const Expression *expression);
 
 /* Works out an expression before the shader runs, into words that are laid out as in a constant buffer. False if it

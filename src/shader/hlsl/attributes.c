@@ -80,7 +80,8 @@ static Function *read_hull(Reader r) {
     Function *found = NULL;
     for (Function *function = program_find_functions(hlsl_name_of(c, name)); function; function = function->overload)
         if (function->is_defined) found = function;
-    if (!found || found == r.entry) HLSL_FATAL(c, r.entry->location, ERROR_ATTRIBUTE_VALUE, "patchconstantfunc", name);
+    if (found == r.entry) HLSL_FATAL(c, r.entry->location, ERROR_RECURSION, name);
+    if (!found) HLSL_FATAL(c, r.entry->location, ERROR_ATTRIBUTE_VALUE, "patchconstantfunc", name);
     return found;
 }
 

@@ -5,20 +5,20 @@ static uint32_t words_of(const Variable *variable) {
     return variable->type->has_numbers ? variable->type->size[LAYOUT_CONSTANTS] : 0;
 }
 
-static bool has_object_register(const Variable *variable) {
+static bool is_placed(const Variable *variable) {
     for (unsigned i = 0; i < variable->reservations.count; i++)
         if (strchr("stu", variable->reservations.items[i].letter)) return true;
-    return false;
+    return variable->has_packoffset;
 }
 
 static void check_packoffsets(Compiler *c, const ConstantBuffer *buffer) {
     bool any_packed = false;
-    for (unsigned i = 0; i < buffer->members.count; i++) any_packed |= buffer->members.items[i]->has_packoffset;
+    for (unsigned i = 0; i < buffer->members.count; i++) any_packed |= is_placed(buffer->members.items[i]);
     for (unsigned i = 0; any_packed && i < buffer->members.count; i++) {
         const Variable *member = buffer->members.items[i];
         const Type *type = member->type;
         bool must_start_register = type->kind > TYPE_VECTOR && type->has_numbers;
-        if (!member->has_packoffset && !has_object_register(member))
+        if (!is_placed(member))
             hlsl_report(c, member->location, ERROR_PACKOFFSET_MIXED, member->name->text);
         else if (member->offset % 4 &&
                  (must_start_register || type_align(type, LAYOUT_CONSTANTS, member->offset) != member->offset))

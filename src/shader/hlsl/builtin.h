@@ -25,11 +25,12 @@ typedef struct Call Call;
  * output and & a place. Rows of one name are neighbours, and the first that fits is taken.
  *
  *   a        the arguments' common type        v        the same, as a vector     m  the same, a square matrix
- *   s 2 3 4  so many of the common scalar      t        the transpose of `a`      x  as mul() has it
+ *   1 2 3 4  so many of the common scalar      t        the transpose of `a`      x  as mul() has it
  *   b i u f d   the common shape, of bool, int, uint, float or double             -  void
  *   B I U F     one bool, int, uint or float   J P      int2, float2              K Q  int4, float4
- *   S C      a sampler, a comparison sampler
+ *   S C      a sampler, a comparison sampler   s        as 1, from a vector too   V  uint1
  * and, of the object or the place:
+ *   L        its size
  *   e        its element                       G        four of its scalar        D  a uint for each dimension
  *   c l      coordinates to sample, to load    g        a gradient                o  an offset; a cube takes none */
 typedef struct Builtin {

@@ -1,12 +1,9 @@
 /* Calls of the program's own functions and methods, and the choice among overloads. */
 #include "shader/hlsl/parser.h"
 
-/* A cast on an output argument only converts what is written back. */
-static Expression *written_part(Expression *argument) {
-    return argument->kind == EXPRESSION_CAST && !type_is_view_of(argument->type, argument->left->type) &&
-                   type_count(argument->type) == type_count(argument->left->type)
-               ? argument->left
-               : argument;
+Expression *expression_uncast(Expression *argument) {
+    bool converts = argument->kind == EXPRESSION_CAST && !type_is_view_of(argument->type, argument->left->type);
+    return converts && type_count(argument->type) == type_count(argument->left->type) ? argument->left : argument;
 }
 
 static bool accepts(Compiler *c, const Function *function, Expressions arguments, uint64_t *cost) {
@@ -62,7 +59,7 @@ static Expression *make_call(Parser *p, Function *function, Expression *object, 
         if (!argument) return expression_error(p);
         if (!(parameter->modifiers & MODIFIER_OUT))
             argument = expression_convert(p, argument, parameter->type);
-        else if (!operator_write(p, argument = written_part(argument)))
+        else if (!operator_write(p, expression_uncast(argument)))
             return expression_error(p);
         ARRAY_PUSH(p->c->arena, arguments, argument);
     }

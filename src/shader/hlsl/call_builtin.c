@@ -57,21 +57,38 @@ static bool adjust_scalar(Takes takes, Scalar *scalar) {
     return true;
 }
 
+static bool suits_letter(const Type *type, char letter) {
+    switch (letter) {
+    case 'a':
+    case 'x': return true;
+    case 'm': return type->kind != TYPE_VECTOR;
+    case '1': return type_count(type) == 1;
+    case 's':
+    case 'v': return type->kind != TYPE_MATRIX || type_count(type) == 1;
+    default: return type->kind == TYPE_SCALAR || (type->kind == TYPE_VECTOR && type->columns > 1);
+    }
+}
+
+/* Unlike operators, intrinsics cut matrices to fit each way, and never mix them with vectors. */
+static const Type *common_shape(Compiler *c, const Type *a, const Type *b) {
+    if (a->kind != b->kind && a->kind != TYPE_SCALAR && b->kind != TYPE_SCALAR) return NULL;
+    if (type_count(a) == 1 || type_count(b) == 1) return type_common_shape(a, b);
+    return type_numeric(c, a->kind, a->scalar, MIN(a->rows, b->rows), MIN(a->columns, b->columns));
+}
+
 static bool find_common(Match *match, const Builtin *builtin, Expressions arguments) {
     const Type *shape = NULL;
     Scalar scalar = SCALAR_COUNT;
     for (unsigned i = 0; i < arguments.count; i++) {
         char letter = match->parameters[i].letter;
         const Type *type = arguments.items[i]->type;
-        if (match->parameters[i].mode == '>' || !strchr("avmxs234", letter)) continue;
-        if (!type_is_numeric(type)) return false;
+        if (match->parameters[i].mode == '>' || !strchr("avmxs1234", letter)) continue;
+        if (!type_is_numeric(type) || (!match->object && !suits_letter(type, letter))) return false;
         scalar = scalar == SCALAR_COUNT ? type->scalar : type_common_scalar(scalar, type->scalar);
-        if (letter == 'v' && type->kind == TYPE_MATRIX) {
-            if (type->rows > 1 && type->columns > 1) return false;
-            type = type_vector(match->c, type->scalar, type_count(type));
-        }
-        if (letter == 'm' && (type->rows != type->columns || type->kind == TYPE_VECTOR)) return false;
-        if (strchr("avm", letter) && !(shape = shape ? type_common_shape(shape, type) : type)) return false;
+        if (letter == 'm' && type->kind == TYPE_MATRIX)
+            type = type_numeric(match->c, TYPE_MATRIX, scalar, MIN(type->rows, type->columns),
+                                MIN(type->rows, type->columns));
+        if (strchr("avm", letter) && !(shape = shape ? common_shape(match->c, shape, type) : type)) return false;
     }
     if (scalar == SCALAR_COUNT) scalar = SCALAR_LITERAL_INT;
     if (!adjust_scalar(builtin->takes, &scalar)) return false;
@@ -105,11 +122,13 @@ static const Type *letter_type(const Match *match, char letter) {
     Compiler *c = match->c;
     const Type *common = match->common;
     if (strchr("avmx", letter)) return common;
-    if (strchr("s234", letter)) return type_vector(c, common->scalar, letter == 's' ? 1 : (unsigned)(letter - '0'));
+    if (strchr("s1234", letter)) return type_vector(c, common->scalar, letter == 's' ? 1 : (unsigned)(letter - '0'));
     if (strchr("Gcgol", letter)) return object_letter_type(match, letter);
     switch (letter) {
     case '-': return &type_void;
     case 'e': return match->element;
+    case 'V': return type_numeric(c, TYPE_VECTOR, SCALAR_UINT, 1, 1);
+    case 'L': return type_vector(c, SCALAR_UINT, repeats(match, 'D'));
     case 't':
         return common->kind == TYPE_MATRIX ? type_numeric(c, TYPE_MATRIX, common->scalar, common->columns, common->rows)
                                            : common;

@@ -88,8 +88,9 @@ typedef struct Compiler {
     Text messages;
     ARRAY(WarningRule) warning_rules;
     ARRAY(uint64_t) reported;
-    unsigned error_count;
-    bool stopped; /* by hlsl_stop, and not for want of memory */
+    unsigned error_count, first_error;
+    unsigned leniency; /* WARNING when only preprocessing, where fxc lets unbalanced directives and comments pass */
+    bool stopped;      /* by hlsl_stop, and not for want of memory */
 } Compiler;
 
 Name *hlsl_name(Compiler *c, const char *text, size_t length);

@@ -1,4 +1,4 @@
-/* The expressions of #if and #elif. */
+/* The expressions of #if and #elif. As in fxc, all their arithmetic is unsigned and of 32 bits. */
 #include "shader/hlsl/preprocessor.h"
 
 typedef struct {
@@ -7,12 +7,7 @@ typedef struct {
     unsigned depth;
 } Evaluator;
 
-typedef struct {
-    int64_t value;
-    bool is_unsigned;
-} Integer;
-
-static Integer conditional(Evaluator *e, bool live);
+static uint32_t conditional(Evaluator *e, bool live);
 
 static void expect(Evaluator *e, unsigned kind, const char *description) {
     if (e->at->kind != kind) HLSL_FATAL(e->c, e->at->location, ERROR_DIRECTIVE_SYNTAX, description);
@@ -23,10 +18,10 @@ static void descend(Evaluator *e) {
     if (++e->depth > LIMIT_NESTING) HLSL_FATAL(e->c, e->at->location, ERROR_LIMIT, "levels of nesting", LIMIT_NESTING);
 }
 
-static Integer unary(Evaluator *e, bool live) {
+static uint32_t unary(Evaluator *e, bool live) {
     Token token = *e->at;
     Number number;
-    Integer result = {0};
+    uint32_t result = 0;
     if (token.kind == TOKEN_END) HLSL_FATAL(e->c, token.location, ERROR_DIRECTIVE_SYNTAX, "an integer");
     e->at++;
     if (token.kind == '(') {
@@ -36,41 +31,65 @@ static Integer unary(Evaluator *e, bool live) {
         descend(e);
         result = unary(e, live);
         e->depth--;
-        if (token.kind == '-') result.value = (int64_t)(0 - (uint64_t)result.value);
-        if (token.kind == '~') result.value = ~result.value;
-        if (token.kind == '!') result = (Integer){.value = !result.value};
+        if (token.kind == '-') result = -result;
+        if (token.kind == '~') result = ~result;
+        if (token.kind == '!') result = !result;
     } else if ((token.kind == TOKEN_NUMBER || token.kind == TOKEN_CHARACTER) && token_number(token, &number) &&
                !number.is_float) {
-        result = (Integer){(int64_t)number.integer, number.is_unsigned};
+        result = number.integer;
     } else if (token.kind != TOKEN_NAME) {
         HLSL_FATAL(e->c, token.location, ERROR_DIRECTIVE_SYNTAX, "an integer");
     }
     return result;
 }
 
+static uint32_t apply(unsigned operator_kind, uint32_t a, uint32_t b) {
+    switch (operator_kind) {
+    case '+': return a + b;
+    case '-': return a - b;
+    case '*': return a * b;
+    case '/': return a / b;
+    case '%': return a % b;
+    case '&': return a & b;
+    case '|': return a | b;
+    case '^': return a ^ b;
+    case '<': return a < b;
+    case '>': return a > b;
+    case TOKEN_LESS_EQUAL: return a <= b;
+    case TOKEN_GREATER_EQUAL: return a >= b;
+    case TOKEN_EQUAL: return a == b;
+    case TOKEN_NOT_EQUAL: return a != b;
+    case TOKEN_LOGICAL_AND: return a && b;
+    case TOKEN_LOGICAL_OR: return a || b;
+    case TOKEN_SHIFT_LEFT: return a << (b & 31);
+    default: return a >> (b & 31);
+    }
+}
+
 /* An operand that is not `live` is skipped by &&, || or ?:, and may divide by zero. */
-static Integer binary(Evaluator *e, unsigned above, bool live) {
-    Integer left = unary(e, live);
+static uint32_t binary(Evaluator *e, unsigned above, bool live) {
+    uint32_t left = unary(e, live);
     while (token_precedence(e->at->kind) > above) {
         Token token = *e->at++;
-        bool decided = left.value ? token.kind == TOKEN_LOGICAL_OR : token.kind == TOKEN_LOGICAL_AND;
-        Integer right = binary(e, token_precedence(token.kind), live && !decided);
-        left.is_unsigned |= right.is_unsigned;
-        if (!token_apply(token.kind, left.value, right.value, left.is_unsigned, &left.value) && live)
+        bool decided = left ? token.kind == TOKEN_LOGICAL_OR : token.kind == TOKEN_LOGICAL_AND;
+        uint32_t right = binary(e, token_precedence(token.kind), live && !decided);
+        if (right || (token.kind != '/' && token.kind != '%'))
+            left = apply(token.kind, left, right);
+        else if (live)
             HLSL_FATAL(e->c, token.location, ERROR_DIRECTIVE_DIVISION);
     }
     return left;
 }
 
-static Integer conditional(Evaluator *e, bool live) {
+static uint32_t conditional(Evaluator *e, bool live) {
     descend(e);
-    Integer result = binary(e, 0, live);
+    uint32_t result = binary(e, 0, live);
     if (e->at->kind == '?') {
         e->at++;
-        Integer first = conditional(e, live && result.value);
+        uint32_t first = conditional(e, live && result);
         expect(e, ':', "':'");
-        Integer second = conditional(e, live && !result.value);
-        result = result.value ? first : second;
+        uint32_t second = conditional(e, live && !result);
+        result = result ? first : second;
     }
     e->depth--;
     return result;
@@ -98,7 +117,7 @@ bool condition_evaluate(Preprocessor *pp, Lexer *line) {
     tokens = macro_expand_list(pp, tokens.items, tokens.count);
     ARRAY_PUSH(c->arena, tokens, token);
     Evaluator evaluator = {.c = c, .at = tokens.items};
-    bool result = conditional(&evaluator, true).value != 0;
+    bool result = conditional(&evaluator, true) != 0;
     if (evaluator.at->kind != TOKEN_END) hlsl_report(c, evaluator.at->location, WARNING_DIRECTIVE_TRAILER);
     return result;
 }

@@ -9,7 +9,7 @@ bool type_equal(const Type *a, const Type *b) {
         if (!a->object || !b->object || a->object->kind == OBJECT_EFFECT) return false;
         if (a->object->kind != b->object->kind || a->object->shape != b->object->shape) return false;
     }
-    return a->length == b->length &&
+    return (a->length == b->length || a->kind == TYPE_OBJECT) &&
            (a->element && b->element ? type_equal(a->element, b->element) : a->element == b->element);
 }
 
@@ -50,7 +50,9 @@ static bool components_match(Compiler *c, const Type *from, const Type *to, bool
 static bool is_aggregate(const Type *type) { return type->kind == TYPE_ARRAY || type->kind == TYPE_STRUCT; }
 
 bool type_converts_implicitly(Compiler *c, const Type *from, const Type *to) {
-    if (type_is_numeric(from) && type_is_numeric(to)) return numeric_converts(from, to);
+    if (type_is_numeric(from) && type_is_numeric(to))
+        return numeric_converts(from, to) && (from->kind != TYPE_VECTOR || to->rows == 1 || type_count(from) == 1 ||
+                                              type_count(from) == type_count(to));
     if (from->kind == TYPE_NULL) return to->kind == TYPE_OBJECT;
     if (from->kind == TYPE_VOID) return false;
     if (object_converts(from, to) || type_derives_from(from, to)) return true;
@@ -59,11 +61,9 @@ bool type_converts_implicitly(Compiler *c, const Type *from, const Type *to) {
 }
 
 bool type_converts_explicitly(Compiler *c, const Type *from, const Type *to) {
-    if (type_is_numeric(from) && type_is_numeric(to))
-        return numeric_converts(from, to) && (from->kind != TYPE_VECTOR || to->rows == 1 || type_count(from) == 1 ||
-                                              type_count(from) == type_count(to));
     if (type_converts_implicitly(c, from, to)) return true;
-    if (from->kind > TYPE_OBJECT || to->kind > TYPE_OBJECT) return false;
+    if ((type_is_numeric(from) && type_is_numeric(to)) || from->kind > TYPE_OBJECT || to->kind > TYPE_OBJECT)
+        return false;
     if (type_is_single(from) && !to->has_objects) return true;
     if (type_count(from) != type_count(to)) {
         if (from->kind == TYPE_MATRIX && !is_line(from)) return false;

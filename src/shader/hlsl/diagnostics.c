@@ -34,7 +34,7 @@ void hlsl_report(Compiler *c, Location location, unsigned code, const char *form
     if (!error) {
         error = c->request->flags & HLSL_WARNINGS_ARE_ERRORS;
         for (unsigned i = 0; i < c->warning_rules.count; i++) {
-            if (c->warning_rules.items[i].code != (code & ~(unsigned)WARNING)) continue;
+            if (c->warning_rules.items[i].code != (code & MESSAGE_NUMBER)) continue;
             if (!c->warning_rules.items[i].as_error) return;
             error = true;
         }
@@ -49,9 +49,9 @@ void hlsl_report(Compiler *c, Location location, unsigned code, const char *form
     Position position = location ? hlsl_position(c, location) : (Position){0};
     if (location)
         append_string(c, arena_print(c->arena, "%s(%u,%u): ", position.file_name, position.line, position.column));
-    append_string(
-        c, arena_print(c->arena, "%s X%04u: %s\n", error ? "error" : "warning", code & ~(unsigned)WARNING, text));
+    append_string(c, arena_print(c->arena, "%s X%04u: %s\n", error ? "error" : "warning", code & MESSAGE_NUMBER, text));
     if (location) quote_line(c, position);
+    if (error && !c->error_count) c->first_error = code;
     if (error && ++c->error_count == LIMIT_MESSAGES) hlsl_stop(c);
 }
 

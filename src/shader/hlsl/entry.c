@@ -1,7 +1,7 @@
 /* The entry point: what its parameters are in each stage, and the programs that are made from it. */
 #include "shader/hlsl/lower.h"
 
-enum { MOST_STREAMS = 4, MOST_STREAM_COMPONENTS = 1024, SHARED_BYTES = 32768 };
+enum { MOST_CONTROL_POINTS = 32, MOST_STREAMS = 4, MOST_STREAM_COMPONENTS = 1024, SHARED_BYTES = 32768 };
 
 typedef struct {
     const Slot *input, *output;
@@ -18,8 +18,7 @@ typedef struct {
 static bool is_uniform(const Variable *parameter) {
     const Type *type = type_innermost(parameter->type);
     return parameter->modifiers & MODIFIER_UNIFORM ||
-           (type->kind == TYPE_OBJECT && type->object->kind <= OBJECT_CONSTANT_BUFFER &&
-            !(parameter->modifiers & MODIFIER_OUT));
+           (type_is_resource(type) && !(parameter->modifiers & MODIFIER_OUT));
 }
 
 const Slot *entry_use_stream(Module *m, Stream *stream, Location location) {
@@ -38,6 +37,8 @@ static void declare_stream(Module *m, const Variable *variable, Parameter *param
     if (m->c->stage != STAGE_GEOMETRY || ~variable->modifiers & (MODIFIER_IN | MODIFIER_OUT))
         HLSL_FATAL(m->c, variable->location, ERROR_ENTRY_PARAMETER, variable->name->text,
                    "a stream must be an inout parameter of a geometry shader");
+    if (type_innermost(variable->type)->kind == TYPE_STRUCT && m->c->model < 50)
+        hlsl_report(m->c, variable->location, ERROR_NEEDS_MODEL, "a stream in a struct", 5, 0);
     parameter->stream = arena_copy(m->c->arena, &(Stream){.parameter = variable, .type = type, .index = (uint8_t)index},
                                    sizeof(Stream));
     if (!index) m->shader.output_primitive = type->object->shape;
@@ -60,6 +61,7 @@ static const char *vertices_fault(const Module *m, const Variable *variable, boo
     ShaderStage stage = m->c->stage;
     bool has_primitive = variable->modifiers & MODIFIERS_PRIMITIVE;
     if (variable->modifiers & MODIFIER_OUT) return "input vertices cannot be an output";
+    if (type->length > MOST_CONTROL_POINTS) return "a patch has at most 32 control points";
     if (has_primitive && (stage != STAGE_GEOMETRY || type->kind != TYPE_ARRAY ||
                           type->length != primitive_vertices(variable->modifiers)))
         return "a primitive must be a geometry shader's array, with an element for each vertex";
@@ -90,6 +92,18 @@ static const Slot *declare_output(Module *m, const Variable *variable, bool is_p
     return signature_add(m, is_patch_function ? VARYING_PATCH_OUTPUT : VARYING_OUTPUT, variable, variable->type, 0);
 }
 
+static const char *tessellation_fault(const Compiler *c, const Function *function, unsigned index,
+                                      bool is_patch_function) {
+    const Variable *variable = function->parameters.items[index];
+    if (is_patch_function && is_uniform(variable)) return "a patch function cannot have uniform parameters";
+    if (c->stage == STAGE_HULL && !is_patch_function && variable->modifiers & MODIFIER_OUT)
+        return "a hull shader must return its control point";
+    for (unsigned i = 0; variable->type->kind == TYPE_ARRAY && variable->type->object && i < index; i++)
+        if (function->parameters.items[i]->type->object == variable->type->object)
+            return "there may be only one such patch";
+    return NULL;
+}
+
 static Entry declare_entry(Module *m, Function *function, bool is_patch_function) {
     Compiler *c = m->c;
     Entry entry = {.function = function, .parameters = ARENA_NEW(c->arena, Parameter, function->parameters.count + 1)};
@@ -100,6 +114,10 @@ static Entry declare_entry(Module *m, Function *function, bool is_patch_function
         Variable *variable = function->parameters.items[i];
         Parameter *parameter = &entry.parameters[i];
         const Type *type = variable->type, *only = type_count(type) == 1 ? type_components(c, type)->type : type;
+        const char *fault = c->stage == STAGE_HULL || c->stage == STAGE_DOMAIN
+                                ? tessellation_fault(c, function, i, is_patch_function)
+                                : NULL;
+        if (fault) HLSL_FATAL(c, variable->location, ERROR_ENTRY_PARAMETER, variable->name->text, fault);
         if (type_is_object(only, OBJECT_STREAM)) {
             declare_stream(m, variable, parameter, only, streams++);
         } else if (is_uniform(variable)) {
@@ -188,7 +206,7 @@ bool entry_stage_lacks(const Module *m, const IrInst *inst) {
                (inst->sample.kind <= IR_SAMPLE_BIAS || inst->sample.kind == IR_SAMPLE_QUERY_LOD);
     case IR_SAMPLE_COUNT:
     case IR_SAMPLE_POSITION: return stage != STAGE_PIXEL && !inst->args[0];
-    case IR_BARRIER: return stage != STAGE_COMPUTE && (inst->imm != IR_BARRIER_DEVICE_UAV || m->c->model < 50);
+    case IR_BARRIER: return stage != STAGE_COMPUTE && inst->imm != IR_BARRIER_DEVICE_UAV;
     case IR_DDX_COARSE:
     case IR_DDY_COARSE:
     case IR_DDX_FINE:

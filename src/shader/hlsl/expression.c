@@ -177,6 +177,12 @@ Expression *expression_member(Parser *p, Expression *value, Token name) {
     }
     if (type->kind == TYPE_ARRAY && type->length && !strcmp(text, "Length"))
         return expression_integer(p, SCALAR_UINT, type->length, name.location);
+    if (type->kind == TYPE_OBJECT) {
+        /* The table of methods lists a property with its dot. */
+        Token property = {.name = hlsl_name_of(p->c, arena_print(p->c->arena, ".%s", text)), .location = name.location};
+        Expression *call = call_builtin(p, value, property, (Expressions){0});
+        if (call) return call;
+    }
     Suggestion suggestion = {.wanted = text};
     for (unsigned i = 0; i < type->fields.count; i++) suggestion_offer(&suggestion, type->fields.items[i].name->text);
     return EXPRESSION_FAIL(p, name.location, ERROR_SUBSCRIPT, text, type_name(p->c, type),
@@ -189,7 +195,11 @@ Expression *expression_element(Parser *p, Expression *view, Expression *index, E
     if (object->kind > OBJECT_UAV || object->shape == IR_SHAPE_RAW || object->shape >= IR_SHAPE_CUBE)
         return EXPRESSION_FAIL(p, location, ERROR_NOT_INDEXABLE, type_name(c, view->type));
     const ShapeInfo *shape = &type_shapes[object->shape];
-    index = expression_convert(p, index, type_vector(c, SCALAR_UINT, shape->dimensions + (unsigned)shape->arrayed));
+    const Type *coordinates = type_vector(c, SCALAR_UINT, shape->dimensions + (unsigned)shape->arrayed);
+    if (type_count(index->type) > type_count(coordinates))
+        return EXPRESSION_FAIL(p, index->location, ERROR_INDEX_TYPE, type_name(c, coordinates),
+                               type_name(c, index->type));
+    index = expression_convert(p, index, coordinates);
     if (level) level = expression_convert(p, level, type_scalar(c, SCALAR_UINT));
     if (expression_failed(index) || (level && expression_failed(level))) return expression_error(p);
     Expression *element = expression_new(p, EXPRESSION_ELEMENT, view->type->element, view->location, view, index);
@@ -205,8 +215,8 @@ Expression *expression_index(Parser *p, Expression *value, Expression *index, Lo
     if (type->kind == TYPE_OBJECT) return expression_element(p, value, index, NULL, location);
     if (type->kind == TYPE_SCALAR || type->kind > TYPE_ARRAY)
         return EXPRESSION_FAIL(p, location, ERROR_NOT_INDEXABLE, type_name(c, type));
-    if (!type_is_single(index->type))
-        return EXPRESSION_FAIL(p, index->location, ERROR_INDEX_TYPE, type_name(c, index->type));
+    if (index->type->kind != TYPE_SCALAR)
+        return EXPRESSION_FAIL(p, index->location, ERROR_INDEX_TYPE, "a scalar", type_name(c, index->type));
     const Expression *root = value;
     while (root->kind == EXPRESSION_FIELD || root->kind == EXPRESSION_INDEX) root = root->left;
     bool local =

@@ -49,6 +49,7 @@ static void compile(void *context) {
 
 static void preprocess(void *context) {
     Job *job = context;
+    job->c.leniency = WARNING;
     Text text = preprocess_to_text(&job->c, preprocess_source(&job->c, true));
     if (!job->c.error_count) job->result = (HlslResult){.status = HLSL_OK, .data = text.items, .size = text.count};
 }
@@ -58,6 +59,8 @@ static HlslResult run(Arena *arena, const HlslRequest *request, void (*work)(voi
     uint64_t float_mode = float_mode_enter();
     if (!arena_guard(arena, work, &job) && !job.c.stopped) job.result.status = HLSL_OUT_OF_MEMORY;
     float_mode_restore(float_mode);
+    if (job.result.status == HLSL_FAILED && job.c.first_error & NOT_IMPLEMENTED)
+        job.result.status = HLSL_NOT_IMPLEMENTED;
     const HlslIncludes *includes = &request->includes;
     for (unsigned i = job.c.opened.count; includes->close && i--;)
         includes->close(includes->context, job.c.opened.items[i]);

@@ -50,8 +50,9 @@ typedef struct {
 
 typedef enum {
     HLSL_OK,
-    HLSL_FAILED,      /* the messages say why */
-    HLSL_BAD_PROFILE, /* likewise */
+    HLSL_FAILED,          /* the messages say why */
+    HLSL_BAD_PROFILE,     /* likewise */
+    HLSL_NOT_IMPLEMENTED, /* likewise; fxc tells these few faults apart, by E_NOTIMPL */
     HLSL_OUT_OF_MEMORY,
 } HlslStatus;
 

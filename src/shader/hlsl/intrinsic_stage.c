@@ -7,7 +7,9 @@ void intrinsic_unsupported(Lowering *l, Call *call) {
 }
 
 void intrinsic_barrier(Lowering *l, Call *call) {
-    ir_emit(l->b, (IrInst){.op = IR_BARRIER, .imm = call->builtin->detail});
+    /* Before Shader Model 5 only a compute shader has UAVs to order. */
+    bool is_idle = l->c->model < 50 && l->c->stage != STAGE_COMPUTE && call->builtin->detail == IR_BARRIER_DEVICE_UAV;
+    if (!is_idle) ir_emit(l->b, (IrInst){.op = IR_BARRIER, .imm = call->builtin->detail});
 }
 
 /* The arguments are the destination, perhaps a comparand, the value, and perhaps where the old value goes. */

@@ -71,7 +71,7 @@ const Builtin builtin_intrinsics[] = {
     EACH("ldexp", "a:aa", FLOATS, ldexp),
     WHOLE("length", "s:v", FLOATS, length),
     EACH("lerp", "a:aaa", FLOATS, lerp),
-    WHOLE("lit", "4:sss", FLOATS, lit),
+    WHOLE("lit", "4:111", FLOATS, lit),
     EACH("log", "a:a", FLOATS, log),
     EACH("log10", "a:a", FLOATS, log10),
     OP("log2", "a:a", FLOATS, LOG2),
@@ -113,7 +113,7 @@ const Builtin builtin_intrinsics[] = {
     WHOLE("EvaluateAttributeAtCentroid", "a:a", ANY, evaluate, .model = 50),
     WHOLE("EvaluateAttributeAtSample", "a:aU", ANY, evaluate, .model = 50),
     WHOLE("EvaluateAttributeSnapped", "a:aJ", ANY, evaluate, .model = 50),
-    WHOLE("GetRenderTargetSampleCount", "U:", ANY, sample_count, .model = 41),
+    WHOLE("GetRenderTargetSampleCount", "V:", ANY, sample_count, .model = 41),
     WHOLE("GetRenderTargetSamplePosition", "P:I", ANY, sample_position, .model = 41),
 
     BARRIERS("GroupMemoryBarrier", IR_BARRIER_SHARED),

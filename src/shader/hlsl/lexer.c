@@ -57,7 +57,8 @@ static const char *after_block_comment(Compiler *c, Lexer *lexer, const char *st
     for (const char *at = start + 2; (at = memchr(at, '*', (size_t)(lexer->end - at))); at++)
         if (peek(lexer, at + 1) == '/') return at + 2;
     lexer->at = start;
-    HLSL_FATAL(c, lexer_location(lexer), ERROR_OPEN_COMMENT);
+    hlsl_report(c, lexer_location(lexer), c->leniency | ERROR_OPEN_COMMENT);
+    return lexer->end;
 }
 
 static void skip_space(Compiler *c, Lexer *lexer, bool in_line) {
@@ -212,12 +213,16 @@ static bool read_character(const char *text, Number *number) {
     if (text[1] != '\\')
         number->integer = (uint8_t)text[1];
     else if (is_digit(text[2]))
-        number->integer = strtoul(text + 2, NULL, 8);
+        number->integer = (uint32_t)strtoul(text + 2, NULL, 8);
     else if (text[2] == 'x')
-        number->integer = strtoul(text + 3, NULL, 16);
+        number->integer = (uint32_t)strtoul(text + 3, NULL, 16);
     else
         number->integer = (uint8_t)(escape ? meanings[escape - escapes] : text[2]);
     return text[1] == '\\' || text[2] == '\'';
+}
+
+static unsigned digit_value(char c) {
+    return is_digit(c) ? (unsigned)(c - '0') : is_letter(c) ? (unsigned)((c | 32) - 'a' + 10) : UINT32_MAX;
 }
 
 bool token_number(Token token, Number *number) {
@@ -233,37 +238,11 @@ bool token_number(Token token, Number *number) {
         number->has_float_suffix = (*at | 32) == 'f';
         return !at[number->is_half || number->is_long || number->has_float_suffix];
     }
-    char *end;
-    number->integer = strtoull(text, &end, 0);
+    number->is_decimal = *text != '0';
+    unsigned base = number->is_decimal ? 10 : (text[1] | 32) == 'x' ? 16 : 8;
+    const char *end = text + (base == 16 ? 2 : 0);
+    for (; digit_value(*end) < base; end++) number->integer = number->integer * base + digit_value(*end);
     for (; (*end | 32) == 'u' || (*end | 32) == 'l'; end++)
         *((*end | 32) == 'u' ? &number->is_unsigned : &number->is_long) = true;
     return !*end;
-}
-
-bool token_apply(unsigned operator_kind, int64_t left, int64_t right, bool is_unsigned, int64_t *result) {
-    uint64_t a = (uint64_t)left, b = (uint64_t)right, value;
-    bool less = is_unsigned ? a < b : left < right;
-    if ((operator_kind == '/' || operator_kind == '%') && !b) return false;
-    switch (operator_kind) {
-    case '+': value = a + b; break;
-    case '-': value = a - b; break;
-    case '*': value = a * b; break;
-    case '/': value = is_unsigned ? a / b : right == -1 ? -a : (uint64_t)(left / right); break;
-    case '%': value = is_unsigned ? a % b : right == -1 ? 0 : (uint64_t)(left % right); break;
-    case '&': value = a & b; break;
-    case '|': value = a | b; break;
-    case '^': value = a ^ b; break;
-    case '<': value = less; break;
-    case '>': value = !less && a != b; break;
-    case TOKEN_LESS_EQUAL: value = less || a == b; break;
-    case TOKEN_GREATER_EQUAL: value = !less; break;
-    case TOKEN_EQUAL: value = a == b; break;
-    case TOKEN_NOT_EQUAL: value = a != b; break;
-    case TOKEN_LOGICAL_AND: value = a && b; break;
-    case TOKEN_LOGICAL_OR: value = a || b; break;
-    case TOKEN_SHIFT_LEFT: value = a << (b & 63); break;
-    default: value = is_unsigned ? a >> (b & 63) : (uint64_t)(left >> (b & 63)); break;
-    }
-    *result = (int64_t)value;
-    return true;
 }

@@ -49,7 +49,7 @@ typedef struct Place {
     uint8_t picks[16]; /* the offset of each component of a swizzle or a row */
     const Type *type;  /* as it is stored, with its own order of matrices */
     uint32_t offset;
-    IrValue dynamic; /* added to the offset: registers in constants, otherwise words */
+    IrValue dynamic; /* added to the offset: words in the packed layout, otherwise registers */
     IrValue element; /* a vertex, a structure, a texel's coordinates, one of an array of resources, or the choice */
     IrValue level;
     int8_t texel_offset[3];
@@ -61,7 +61,7 @@ typedef struct Place {
         IrValue *parts;
         Cell *cells;
         const Slot *slots;
-        IrValue array;
+        IrValue arrays[4]; /* one for each component of a register */
         uint32_t shared_block;
         struct Place *choices;
     };
@@ -139,6 +139,7 @@ unsigned scalar_to_words(Lowering *l, Form form, IrValue value, IrValue *words);
 
 /* arithmetic.c */
 IrValue scalar_negate(Lowering *l, Form form, IrValue x);
+IrValue scalar_not(Lowering *l, IrValue x);
 IrValue scalar_binary(Lowering *l, unsigned operator_kind, Form form, IrValue x, IrValue y);
 IrValue scalar_multiply_add(Lowering *l, Form form, IrValue x, IrValue y, IrValue addend);
 
@@ -152,6 +153,7 @@ Layout place_layout(const Place *place);
 uint32_t place_offset(Lowering *l, const Place *place, uint32_t component);
 
 /* storage.c */
+Place place_in_memory(Lowering *l, const Type *type);
 Place place_allocate(Lowering *l, const Type *type, Variable *variable);
 bool place_is_constant(Lowering *l, const Place *place); /* of a value, or cells */
 Value place_load(Lowering *l, const Place *place);

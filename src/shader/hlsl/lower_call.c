@@ -16,7 +16,7 @@ static Function *implementation(Lowering *l, Function *function, const Type *obj
     return function;
 }
 
-static Argument lower_argument(Lowering *l, const Function *function, unsigned index, const Expression *expression) {
+static Argument lower_argument(Lowering *l, const Function *function, unsigned index, Expression *expression) {
     const Variable *parameter = function->parameters.items[index];
     bool is_object = function->owner && !index;
     Argument argument = {.is_read = parameter->modifiers & MODIFIER_IN,
@@ -26,9 +26,10 @@ static Argument lower_argument(Lowering *l, const Function *function, unsigned i
         argument.initial = lower_operand(l, expression);
         return argument;
     }
-    argument.target = lower_place(l, expression, true);
+    argument.target = lower_place(l, expression_uncast(expression), true);
     if (argument.is_read)
-        argument.initial = place_of_value(value_convert(l, place_load(l, &argument.target), parameter->type));
+        argument.initial = place_of_value(
+            value_convert(l, value_convert(l, place_load(l, &argument.target), expression->type), parameter->type));
     return argument;
 }
 
@@ -46,8 +47,10 @@ Value lower_inlined_call(Lowering *l, const Expression *call) {
     Value result = lower_body(l, function, call->location);
     for (unsigned i = 0; i < count; i++) {
         const Place *target = &arguments[i].target;
-        if (arguments[i].is_written)
-            place_store(l, target, value_convert(l, place_load(l, function->parameters.items[i]->place), target->type));
+        if (!arguments[i].is_written) continue;
+        Value value =
+            value_convert(l, place_load(l, function->parameters.items[i]->place), call->arguments.items[i]->type);
+        place_store(l, target, value_convert(l, value, target->type));
     }
     return result;
 }

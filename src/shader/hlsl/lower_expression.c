@@ -23,14 +23,15 @@ static Place narrow(Lowering *l, const Expression *expression, bool writing) {
         Object buffer = object_of(l, lower_value(l, expression->left), expression->location);
         return (Place){.kind = PLACE_CONSTANTS, .is_fixed = true, .type = expression->type, .object = buffer};
     }
+    /* fxc works out a subscript before what it is applied to. */
+    IrValue index = expression->right ? lower_value(l, expression->right).parts[0] : 0;
     Place place = lower_place(l, expression->left, writing);
     switch (expression->kind) {
     case EXPRESSION_FIELD:
         return place_field(l, place, (unsigned)(expression->field - expression->left->type->fields.items));
     case EXPRESSION_SWIZZLE: return place_pick(l, place, expression->type, expression->swizzle);
     case EXPRESSION_CAST: return place_pick(l, place, expression->type, NULL);
-    default:
-        return place_index(l, place, lower_value(l, expression->right).parts[0], writing, expression->right->location);
+    default: return place_index(l, place, index, writing, expression->right->location);
     }
 }
 
@@ -76,7 +77,7 @@ static Value lower_unary(Lowering *l, const Expression *expression) {
         IrValue x = operand.parts[i];
         switch (expression->operator_kind) {
         case '-': result.parts[i] = scalar_negate(l, type_form(result.type), x); break;
-        case '!': result.parts[i] = ir_not(l->b, x); break;
+        case '!': result.parts[i] = scalar_not(l, x); break;
         case '~': result.parts[i] = ir_inot(l->b, x); break;
         default: result.parts[i] = x;
         }

@@ -181,6 +181,8 @@ static Tokens substitute(Preprocessor *pp, const Macro *macro, const Token *give
         for (unsigned i = 0; i < count; i++) {
             if (!i && pasting && has_left && output.count)
                 paste(pp, &output, piece[i], location);
+            else if (piece[i].kind == TOKEN_PASTE && i && i + 1 < count && output.count)
+                paste(pp, &output, piece[++i], location);
             else
                 ARRAY_PUSH(pp->c->arena, output, piece[i]);
         }
@@ -193,7 +195,8 @@ static Tokens substitute(Preprocessor *pp, const Macro *macro, const Token *give
 static bool expand_call(Preprocessor *pp, Token name, Macro *macro, Tokens *result) {
     Compiler *c = pp->c;
     Token next = next_unexpanded(pp);
-    if (next.kind != '(') {
+    /* In fxc the bracket must be on the same line. */
+    if (next.kind != '(' || next.flags & TOKEN_STARTS_LINE) {
         if (next.kind != TOKEN_END) push_expansion(pp, arena_copy(c->arena, &next, sizeof next), 1, NULL);
         return false;
     }

@@ -3,7 +3,7 @@
 #ifndef WEFT_SHADER_HLSL_MESSAGES_H
 #define WEFT_SHADER_HLSL_MESSAGES_H
 
-enum { WARNING = 1 << 16 };
+enum { MESSAGE_NUMBER = 0xffff, WARNING = 1 << 16, NOT_IMPLEMENTED = 1 << 17 };
 
 /* clang-format off */
 #define ERROR_LIMIT                 3079, "too many %s: the limit is %d"
@@ -62,17 +62,18 @@ enum { WARNING = 1 << 16 };
 #define ERROR_VOID_RETURN           3079, "'%s': void functions cannot return a value"
 #define ERROR_MISSING_RETURN        3080, "'%s': function must return a value"
 #define ERROR_INTEGER_OPERAND       3082, "int or unsigned int type required"
-#define ERROR_STRICT                3086, "'%s' is not allowed in strict mode"
+#define ERROR_STRICT                3086, "'%s' is not allowed in strict mode, nor in Shader Model 5.1"
 #define ERROR_NO_METHOD             3088, "%s object does not have method '%s'%s"
 #define ERROR_NO_OBJECT             3089, "method '%s' needs an object"
 #define ERROR_BASE_TYPE             3094, "'%s' cannot be a base: a struct may have one base struct, and any interfaces"
-#define ERROR_INDEX_TYPE            3120, "an index must be a scalar, not '%s'"
+#define ERROR_INDEX_TYPE            3120, "this index must be %s, not '%s'"
 #define ERROR_NOT_INDEXABLE         3121, "array, matrix, vector, or indexable object type expected, not '%s'"
 #define ERROR_ELEMENT_TYPE          3122, "the element of %s cannot be '%s'"
 #define WARNING_LOOP_VARIABLE       WARNING | 3078, "'%s': loop control variable conflicts with another declaration; the most recent is used"
 #define WARNING_TRUNCATION          WARNING | 3206, "implicit truncation of vector type"
 
-#define ERROR_RECURSION             3500, "'%s': recursive functions are not allowed"
+#define ERROR_RECURSION             NOT_IMPLEMENTED | 3500, "'%s': recursive functions are not allowed"
+#define ERROR_COMPONENT_INDEX       3500, "a vector's component cannot be assigned through an index that is not constant"
 #define ERROR_NO_ENTRY              3501, "'%s': entrypoint not found"
 #define ERROR_MISSING_SEMANTIC      3502, "'%s' is missing a semantic"
 #define ERROR_OUT_OF_BOUNDS         3504, "array index out of bounds: %d of %u"
@@ -84,7 +85,7 @@ enum { WARNING = 1 << 16 };
 #define ERROR_MISSING_ATTRIBUTE     3514, "'%s' must have the attribute '%s'"
 #define ERROR_BREAK                 3518, "break must be inside a loop or a switch"
 #define ERROR_CONTINUE              3519, "continue must be inside a loop, and not directly inside a switch"
-#define ERROR_LOOP_ATTRIBUTES       3524, "a loop cannot be both unrolled and not"
+#define ERROR_CONFLICTING_ATTRIBUTES 3524, "cannot use the %s and %s attributes together"
 #define ERROR_REGISTER              3530, "invalid register specification '%s'"
 #define ERROR_REGISTER_CLASS        3530, "'%s' needs a '%c' register"
 #define ERROR_CONFLICTING_REGISTERS 3530, "conflicting register specifications"
@@ -100,8 +101,11 @@ enum { WARNING = 1 << 16 };
 #define ERROR_ATTRIBUTE_VALUE       3554, "attribute '%s' cannot be \"%s\""
 #define ERROR_TOPOLOGY              3554, "the output topology does not suit the domain"
 #define ERROR_TEXEL_OFFSET          3582, "a texel offset must be a literal from -8 to 7"
+#define ERROR_SHARED_SHAPE          3586, "'%s': before Shader Model 5, groupshared memory must be an array with an element for each thread"
+#define ERROR_SHARED_INDEX          NOT_IMPLEMENTED | 3587, "before Shader Model 5, groupshared memory may be written only at SV_GroupIndex"
 #define ERROR_SHARED_STAGE          3588, "'%s': only a compute shader has groupshared memory"
 #define ERROR_UNBOUNDED             3596, "'%s' is unbounded, which needs D3DCOMPILE_ENABLE_UNBOUNDED_DESCRIPTOR_TABLES"
+#define ERROR_HALF_UNIFORM          3650, "global variable '%s' cannot be of type half; make it a float, or enable compatibility mode"
 #define ERROR_NEEDS_MODEL           3660, "%s needs Shader Model %u.%u"
 #define ERROR_ATOMIC_TARGET         3669, "an interlocked operation needs a scalar integer in a UAV or in groupshared memory"
 #define ERROR_PARTIAL_STORE         3677, "typed UAV stores must write all declared components"
@@ -110,6 +114,7 @@ enum { WARNING = 1 << 16 };
 #define ERROR_COUNTER_DIRECTION     3691, "the counter of '%s' may be incremented or decremented, but not both"
 #define ERROR_DYNAMIC_LINKAGE       3699, "'%s': interfaces that are bound at run time are not supported"
 #define ERROR_UNSUPPORTED           3699, "%s is not supported"
+#define ERROR_NARROW_DIVISION       3706, "signed integer division is not supported on minimum-precision types; cast to int"
 #define WARNING_ATTRIBUTE           WARNING | 3554, "unknown attribute '%s' is ignored"
 #define WARNING_UNWRITTEN_OUTPUT    WARNING | 3578, "output value '%s' is not completely initialized"
 

@@ -4,10 +4,16 @@
 /* In Builtin.detail, above an IrSampleKind. */
 enum { SAMPLE_KIND = 7, SAMPLE_COMPARES = 8, SAMPLE_UNCLAMPED = 16, SAMPLE_CHANNEL_SHIFT = 5 };
 
-static IrValue handle_of(Lowering *l, Value value, Location location) {
-    return object_handle(l, object_of(l, value, location), false);
+static Object sampler_of(Lowering *l, const Call *call) {
+    Object sampler = object_of(l, call->arguments[0], call->location);
+    if (sampler.resource->is_missing) hlsl_report(l->c, call->location, ERROR_MISSING_OBJECT, "sampler");
+    return sampler;
 }
-static IrValue own_handle(Lowering *l, const Call *call) { return handle_of(l, call->object, call->location); }
+
+static IrValue own_handle(Lowering *l, const Call *call) {
+    return object_handle(l, object_of(l, call->object, call->location), false);
+}
+
 static IrValue tuple_of(Lowering *l, Value value) { return ir_tuple(l->b, value.parts, type_count(value.type)); }
 static IrShape own_shape(const Call *call) { return call->object.type->object->shape; }
 
@@ -42,9 +48,9 @@ static void require_offset(Lowering *l, const Call *call, Value offset, int8_t *
 
 static IrInst begin_sample(Lowering *l, const Call *call) {
     unsigned detail = call->builtin->detail;
-    IrInst inst = {.op = IR_SAMPLE,
-                   .args = {own_handle(l, call), handle_of(l, call->arguments[0], call->location),
-                            tuple_of(l, call->arguments[1])}};
+    IrInst inst = {
+        .op = IR_SAMPLE,
+        .args = {own_handle(l, call), object_handle(l, sampler_of(l, call), false), tuple_of(l, call->arguments[1])}};
     inst.sample = (IrSample){.kind = detail & SAMPLE_KIND,
                              .compare = detail & SAMPLE_COMPARES,
                              .channel = (uint8_t)(detail >> SAMPLE_CHANNEL_SHIFT)};
@@ -102,14 +108,15 @@ static void method_level_of_detail(Lowering *l, Call *call) {
 void intrinsic_combined_sample(Lowering *l, Call *call) {
     IrBuilder *b = l->b;
     unsigned kind = call->builtin->detail % (1u << COMBINED_SHAPE_SHIFT);
-    IrShape shape = call->builtin->detail >> COMBINED_SHAPE_SHIFT, declared = call->arguments[0].type->object->shape;
-    Object sampler = object_of(l, call->arguments[0], call->location), texture = sampler;
+    IrShape shape = call->builtin->detail >> COMBINED_SHAPE_SHIFT;
+    Object sampler = sampler_of(l, call), texture = sampler;
+    IrShape declared = sampler.resource->type->object->shape;
     texture.resource =
         resources_combined(l->m, sampler.resource, shape == IR_SHAPE_1D ? IR_SHAPE_2D : shape, call->location);
-    if (sampler.resource->is_missing && !l->m->lower_again)
-        hlsl_report(l->c, call->location, ERROR_MISSING_OBJECT, "sampler");
+
     if (declared && declared != shape) hlsl_report(l->c, call->location, ERROR_COMBINED_SHAPE, sampler.resource->name);
-    if (l->c->request->flags & HLSL_STRICT) hlsl_report(l->c, call->location, ERROR_STRICT, call->builtin->name);
+    if (l->c->request->flags & HLSL_STRICT || l->c->model >= 51)
+        hlsl_report(l->c, call->location, ERROR_STRICT, call->builtin->name);
     unsigned dimensions = type_shapes[shape].dimensions, count = MAX(dimensions, 2u);
     const IrValue *given = call->arguments[1].parts;
     IrValue coordinates[3] = {0, ir_float(b, 0.5f)}, options[4] = {0};
@@ -189,20 +196,26 @@ void intrinsic_sample_position(Lowering *l, Call *call) {
            ir_emit(l->b, (IrInst){.op = IR_SAMPLE_POSITION, .args = {view, call->arguments[0].parts[0]}}));
 }
 
+static IrValue size_of(Lowering *l, const Call *call, IrValue level) {
+    if (!level && own_shape(call) >= IR_SHAPE_1D) level = ir_word(l->b, 0);
+    return ir_emit(l->b, (IrInst){.op = IR_SIZE, .args = {own_handle(l, call), level}});
+}
+
+static void method_length(Lowering *l, Call *call) { spread(l, call->result, size_of(l, call, 0)); }
+
 static void method_dimensions(Lowering *l, Call *call) {
     IrBuilder *b = l->b;
     const Type *type = call->object.type;
     bool with_mips = call->builtin->detail, multisampled = type_shapes[own_shape(call)].multisampled;
-    IrValue level = with_mips ? call->arguments[0].parts[0] : own_shape(call) >= IR_SHAPE_1D ? ir_word(b, 0) : 0;
-    IrValue view = own_handle(l, call), size = ir_emit(b, (IrInst){.op = IR_SIZE, .args = {view, level}});
+    IrValue size = size_of(l, call, with_mips ? call->arguments[0].parts[0] : 0);
     for (unsigned i = with_mips; i < call->count; i++)
         call->arguments[i].parts[0] = ir_component(b, size, i - with_mips);
     IrValue *last = call->arguments[call->count - 1].parts;
     if (with_mips) *last = ir_component(b, size, 3);
     if (own_shape(call) == IR_SHAPE_STRUCTURED) *last = ir_word(b, 4 * type->element->size[LAYOUT_PACKED]);
     if (multisampled)
-        *last =
-            l->c->model == 40 ? ir_word(b, type->length) : ir_emit(b, (IrInst){.op = IR_SAMPLE_COUNT, .args = {view}});
+        *last = l->c->model == 40 ? ir_word(b, type->length)
+                                  : ir_emit(b, (IrInst){.op = IR_SAMPLE_COUNT, .args = {own_handle(l, call)}});
 }
 
 static void method_stream(Lowering *l, Call *call) {
@@ -261,6 +274,7 @@ const Builtin builtin_methods[] = {
     METHOD("Store2", "-:U2", store_raw, WRITABLE, SHAPE(RAW)),
     METHOD("Store3", "-:U3", store_raw, WRITABLE, SHAPE(RAW)),
     METHOD("Store4", "-:U4", store_raw, WRITABLE, SHAPE(RAW)),
+    METHOD(".Length", "L:", length, VIEWS, GRIDS | MULTISAMPLED | SHAPE(BUFFER) | SHAPE(STRUCTURED)),
     METHOD("GetDimensions", "-:>D", dimensions, VIEWS, FILTERED | SHAPE(BUFFER) | SHAPE(RAW)),
     METHOD("GetDimensions", "-:U>D>U", dimensions, READABLE, FILTERED, .detail = true),
     METHOD("GetDimensions", "-:>D>U", dimensions, VIEWS | QUEUES, MULTISAMPLED | SHAPE(STRUCTURED)),

@@ -17,7 +17,7 @@ typedef struct Resource {
     uint32_t used;      /* how many from the start reach the last that the code uses */
     uint32_t used_words;
     uint8_t *read_words; /* a flag for each word of a cbuffer */
-    bool is_reserved, increments, decrements;
+    bool needs_register, is_reserved, increments, decrements;
     bool is_missing;           /* stands for an object that was never given a value */
     struct Resource *combined; /* the texture that tex2D() and its kin read through this sampler */
     bool is_combined;

@@ -33,7 +33,7 @@ Expression *operator_unary(Parser *p, Token token, Expression *value) {
         if (scalar_is_float(value->type->scalar))
             value->real = -value->real;
         else
-            value->integer = (int64_t)(0 - (uint64_t)value->integer);
+            value->integer = (int32_t)(uint32_t)-value->integer;
         return value;
     }
     Scalar scalar = token.kind == '!'                    ? SCALAR_BOOL
@@ -46,20 +46,18 @@ Expression *operator_unary(Parser *p, Token token, Expression *value) {
     return result;
 }
 
-/* Arithmetic on literals is done in 64 bits. NULL if it is left for later. */
+/* As in fxc, arithmetic on literals is done in doubles, so that integers saturate. NULL if it is left for later. */
 static Expression *fold_literals(Parser *p, Token token, const Expression *left, const Expression *right) {
     if (!is_literal(left) || !is_literal(right) || !strchr("+-*/", token.kind)) return NULL;
     bool left_float = scalar_is_float(left->type->scalar), right_float = scalar_is_float(right->type->scalar);
-    int64_t integer;
-    if (!left_float && !right_float)
-        return token_apply(token.kind, left->integer, right->integer, false, &integer)
-                   ? expression_integer(p, SCALAR_LITERAL_INT, integer, left->location)
-                   : NULL;
     double a = left_float ? left->real : (double)left->integer, b = right_float ? right->real : (double)right->integer;
     if (token.kind == '/' && b == 0) return NULL;
+    double value = token.kind == '+' ? a + b : token.kind == '-' ? a - b : token.kind == '*' ? a * b : a / b;
+    if (!left_float && !right_float)
+        return expression_integer(p, SCALAR_LITERAL_INT, (int64_t)CLAMP(value, INT32_MIN, UINT32_MAX), left->location);
     Expression *result =
         expression_new(p, EXPRESSION_LITERAL, type_scalar(p->c, SCALAR_LITERAL_FLOAT), left->location, NULL, NULL);
-    result->real = token.kind == '+' ? a + b : token.kind == '-' ? a - b : token.kind == '*' ? a * b : a / b;
+    result->real = value;
     return result;
 }
 
@@ -88,6 +86,8 @@ Expression *operator_binary(Parser *p, Token token, Expression *left, Expression
     else if (scalar == SCALAR_BOOL)
         scalar = SCALAR_INT;
     if (scalar == SCALAR_DOUBLE && token.kind == '%') return EXPRESSION_FAIL(p, token.location, ERROR_DOUBLE_REMAINDER);
+    if ((scalar == SCALAR_MIN12INT || scalar == SCALAR_MIN16INT) && (token.kind == '/' || token.kind == '%'))
+        return EXPRESSION_FAIL(p, token.location, ERROR_NARROW_DIVISION);
     type = type_with_scalar(p->c, type, scalar);
     left = expression_convert(p, left, type);
     right = expression_convert(p, right, type);

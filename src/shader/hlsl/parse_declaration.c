@@ -39,6 +39,7 @@ static Reservation parse_register(Parser *p) {
     if (p->at->kind == ',' && !is_space(p->at + 1)) {
         reservation.profile = name.name->text;
         if (!is_profile(reservation.profile)) hlsl_report(p->c, name.location, ERROR_REGISTER, name.name->text);
+        if (subscript) reservation.profile = arena_print(p->c->arena, "%s[%u]", reservation.profile, subscript);
         p->at++;
         name = parser_expect_name(p);
         subscript = parse_subscript(p);
@@ -117,6 +118,8 @@ void parse_initializer(Parser *p, Variable *variable) {
     Location location = p->at->location;
     if (!parser_accept(p, '{')) {
         Expression *value = parse_assignment(p);
+        if (is_unsized(variable->type) && value->type->kind == TYPE_ARRAY)
+            variable->type = type_array(p->c, variable->type->element, value->type->length, location);
         if (!is_unsized(variable->type)) variable->initializer = expression_convert(p, value, variable->type);
         return;
     }
@@ -130,6 +133,9 @@ void parse_initializer(Parser *p, Variable *variable) {
         variable->type = type_array(p->c, variable->type->element,
                                     (uint32_t)CLAMP(count, 1u, (uint64_t)LIMIT_ARRAY_LENGTH), location);
     }
+    /* fxc drops a uniform's initial value if an effect's object stands in it for a number. */
+    for (unsigned i = 0; variable->storage == STORAGE_UNIFORM && !variable->type->has_objects && i < parts.count; i++)
+        if (parts.items[i]->kind == EXPRESSION_OPAQUE) return;
     variable->initializer = expression_compose(p, variable->type, parts, location);
 }
 
@@ -141,6 +147,8 @@ Variable *parse_declarator(Parser *p, const Specifiers *specifiers, StorageClass
         own.type = own.type->element;
         own.modifiers |= MODIFIER_CONST;
     }
+    if (own.type->kind == TYPE_ARRAY && own.type->object && !(own.modifiers & MODIFIER_OUT))
+        own.modifiers |= MODIFIER_CONST;
     Variable *variable = ARENA_NEW(p->c->arena, Variable, 1);
     *variable = (Variable){.name = scope_qualify(p, name.name),
                            .location = name.location,
@@ -179,7 +187,7 @@ static void check_variable(Parser *p, Variable *variable, bool has_state) {
     Compiler *c = p->c;
     const Type *type = variable->type;
     const char *name = variable->name->text;
-    bool is_range = variable->storage == STORAGE_UNIFORM && type_innermost(type)->kind == TYPE_OBJECT;
+    bool is_range = variable->storage == STORAGE_UNIFORM && type_is_resource(type_innermost(type));
     if (is_unsized(type) && !(is_range && (c->model >= 51 || has_state))) {
         hlsl_report(c, variable->location, ERROR_UNSIZED_ARRAY);
         variable->type = &type_error;
@@ -187,6 +195,17 @@ static void check_variable(Parser *p, Variable *variable, bool has_state) {
     if (variable->storage == STORAGE_LOCAL && variable->modifiers & MODIFIER_CONST && !variable->initializer &&
         type->has_numbers)
         hlsl_report(c, variable->location, ERROR_MISSING_INITIALIZER, name);
+    const Type *innermost = type_innermost(type);
+    if (variable->storage == STORAGE_UNIFORM && !p->buffer && type_is_numeric(innermost) &&
+        innermost->scalar == SCALAR_HALF && !(c->request->flags & HLSL_BACKWARDS_COMPATIBLE))
+        hlsl_report(c, variable->location, ERROR_HALF_UNIFORM, name);
+    for (unsigned i = 0; c->model >= 51 && innermost->kind != TYPE_STRUCT && i < variable->reservations.count; i++) {
+        char letter = variable->reservations.items[i].letter;
+        bool is_wrong = innermost->has_numbers ? strchr("stu", letter) != NULL
+                                               : type_is_object(innermost, OBJECT_SAMPLER) && letter != 's';
+        if (is_wrong)
+            hlsl_report(c, variable->location, ERROR_REGISTER_CLASS, name, innermost->has_numbers ? 'c' : 's');
+    }
     if (p->depth && variable->semantic) hlsl_report(c, variable->location, ERROR_LOCAL_SEMANTIC, name);
     if (type->has_objects &&
         (variable->storage == STORAGE_SHARED || (variable->storage == STORAGE_STATIC && type->has_numbers)))
@@ -228,7 +247,7 @@ void parse_variables(Parser *p, const Specifiers *specifiers, Statement ***tail)
     do {
         Variable *variable = parse_declarator(p, specifiers, storage);
         variable->is_loop_counter = specifiers->in_for;
-        bool has_state = variable->type->has_objects && parse_effect_state(p);
+        bool has_state = parse_effect_states(p, variable->type);
         if (!has_state && parser_accept(p, '=')) parse_initializer(p, variable);
         check_variable(p, variable, has_state);
         declare_variable(p, variable, tail);
@@ -242,7 +261,7 @@ void parse_typedef(Parser *p) {
     parse_check_modifiers(p, &specifiers, MODIFIERS_OF_TYPE | MODIFIER_PRECISE, "a typedef");
     do {
         Token name = parser_expect_name(p);
-        const Type *type = parse_array_suffix(p, specifiers.type, false);
+        const Type *type = parse_declared_type(p, &specifiers, false);
         if (type->name == scope_qualify(p, name.name) && specifiers.defines_type) continue;
         scope_declare(p, scope_qualify(p, name.name), name.location,
                       (Symbol){.type = type, .is_const = specifiers.modifiers & MODIFIER_CONST});

@@ -31,7 +31,10 @@ static Expression *parse_number(Parser *p) {
     Location location = p->at++->location;
     if (!number.is_float) {
         Scalar scalar = number.is_unsigned || number.is_long ? SCALAR_UINT : SCALAR_LITERAL_INT;
-        return expression_integer(p, scalar, (uint32_t)number.integer, location);
+        /* In fxc a decimal that is too big for an int wraps, unless it has a suffix. */
+        bool wraps = number.is_decimal && scalar == SCALAR_LITERAL_INT;
+        return expression_integer(p, scalar, wraps ? (int64_t)(int32_t)number.integer : (int64_t)number.integer,
+                                  location);
     }
     Scalar scalar = number.is_half            ? SCALAR_HALF
                     : number.is_long          ? SCALAR_DOUBLE
@@ -63,6 +66,7 @@ static Expression *parse_name(Parser *p) {
     if (owner && !(symbol && symbol->depth) && type_field(owner, name.name))
         return expression_member(p, expression_variable(p, p->function->parameters.items[0], name.location), name);
     if (symbol && symbol->variable) return expression_variable(p, symbol->variable, name.location);
+    if (p->in_state) return expression_integer(p, SCALAR_INT, 0, name.location);
     if (symbol) return EXPRESSION_FAIL(p, name.location, ERROR_NOT_A_VARIABLE, name.name->text);
     Suggestion suggestion = {.wanted = name.name->text};
     scope_suggest(p, &suggestion);
@@ -94,8 +98,11 @@ static Expression *parse_primary(Parser *p) {
         parser_expect(p, ')');
         return inner;
     }
+    /* The values of states include POINT, Point and point. */
+    if (p->in_state && token.kind >= KEYWORD_CONST && !token_is_name(p->at))
+        return expression_integer(p, SCALAR_INT, 0, p->at++->location);
     if (parse_starts_type(p, p->at)) return parse_constructor(p);
-    Expression *effect = p->function && token.kind == TOKEN_NAME ? NULL : parse_effect_value(p);
+    Expression *effect = p->function && token.kind != KEYWORD_NULL ? NULL : parse_effect_value(p);
     if (effect) return effect;
     if (!token_is_name(p->at)) parser_unexpected(p);
     return parse_name(p);

@@ -123,7 +123,7 @@ static void read_loop_attributes(Parser *p, Loop *loop, Attributes attributes) {
         } else if (strcasecmp(name, "allow_uav_condition") != 0) {
             hlsl_report(p->c, attribute->location, WARNING_ATTRIBUTE, name);
         }
-        if (asked && refused) hlsl_report(p->c, attribute->location, ERROR_LOOP_ATTRIBUTES);
+        if (asked && refused) hlsl_report(p->c, attribute->location, ERROR_CONFLICTING_ATTRIBUTES, "loop", "unroll");
     }
     if (asked || refused) loop->unroll = asked ? UNROLL_ASKED : UNROLL_NEVER;
 }
@@ -234,7 +234,9 @@ static Statement parse_switch(Parser *p, Location location) {
     return statement;
 }
 
-static Statement parse_if(Parser *p, Location location) {
+static Statement parse_if(Parser *p, Location location, Attributes attributes) {
+    if (attribute_find(&attributes, "branch") && attribute_find(&attributes, "flatten"))
+        hlsl_report(p->c, location, ERROR_CONFLICTING_ATTRIBUTES, "branch", "flatten");
     Statement statement = {
         .kind = STATEMENT_IF, .location = location, .expression = expression_condition(p, parse_bracketed(p))};
     statement.body = parse_scoped(p);
@@ -285,7 +287,7 @@ static void parse_statement(Parser *p, Statement ***tail) {
         parse_block(p, tail);
         scope_leave(p);
         break;
-    case KEYWORD_IF: append(p, tail, parse_if(p, p->at++->location)); break;
+    case KEYWORD_IF: append(p, tail, parse_if(p, p->at++->location, attributes)); break;
     case KEYWORD_SWITCH: append(p, tail, parse_switch(p, p->at++->location)); break;
     case KEYWORD_FOR:
     case KEYWORD_WHILE:

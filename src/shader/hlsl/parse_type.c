@@ -3,7 +3,9 @@
 
 enum { ABOVE_SHIFTS = 8 };
 
-static bool is_modifier(const Token *at) { return at->kind >= KEYWORD_CONST && (!token_is_name(at) || at[1].name); }
+static bool is_modifier(Parser *p, const Token *at) {
+    return at->kind >= KEYWORD_CONST && (!token_is_name(at) || (at[1].name && !scope_find_type(p, at->name)));
+}
 
 bool parse_starts_type(Parser *p, const Token *at) {
     switch (at->kind) {
@@ -16,12 +18,12 @@ bool parse_starts_type(Parser *p, const Token *at) {
     case KEYWORD_UNSIGNED:
     case KEYWORD_STRING:
     case KEYWORD_VOID: return true;
-    default: return is_modifier(at);
+    default: return is_modifier(p, at) || (token_is_name(at) && scope_find_type(p, at->name));
     }
 }
 
 static uint32_t parse_modifiers(Parser *p, uint32_t modifiers) {
-    for (; is_modifier(p->at); p->at++) {
+    for (; is_modifier(p, p->at); p->at++) {
         uint32_t bits = p->at->kind == KEYWORD_INOUT ? MODIFIER_IN | MODIFIER_OUT : 1u << (p->at->kind - KEYWORD_CONST);
         if (modifiers & bits) hlsl_report(p->c, p->at->location, ERROR_DUPLICATE_MODIFIER, p->at->name->text);
         modifiers |= bits;
@@ -105,7 +107,8 @@ static const Type *parse_object(Parser *p, const Type *bare) {
     const Type *type;
     if (object->kind >= OBJECT_INPUT_PATCH) {
         Type *patch =
-            type_copy(p->c, type_array(p->c, element, parse_template_number(p, 1, 32, "a patch's size"), location));
+            type_copy(p->c, type_array(p->c, element, parse_template_number(p, 1, LIMIT_ARRAY_LENGTH, "a patch's size"),
+                                       location));
         patch->object = object;
         type = patch;
     } else {
@@ -142,7 +145,8 @@ static void parse_field(Parser *p, Type *type, const Specifiers *specifiers) {
     if (earlier && earlier >= type->fields.items + (type->base ? type->base->fields.count : 0))
         hlsl_report(p->c, name.location, ERROR_REDEFINITION, name.name->text);
     if (parsed.has_packoffset) hlsl_report(p->c, name.location, ERROR_PACKOFFSET_PLACE);
-    if (parsed.type->kind == TYPE_VOID || type_innermost(parsed.type) == type || type->kind == TYPE_INTERFACE)
+    if (parsed.type->kind == TYPE_VOID || type_innermost(parsed.type) == type ||
+        type_is_object(type_innermost(parsed.type), OBJECT_STRING) || type->kind == TYPE_INTERFACE)
         HLSL_FATAL(p->c, name.location, ERROR_VARIABLE_TYPE, name.name->text, type_name(p->c, parsed.type));
     if (type->fields.count == LIMIT_FIELDS)
         HLSL_FATAL(p->c, name.location, ERROR_LIMIT, "members of a struct", LIMIT_FIELDS);
@@ -265,10 +269,15 @@ static const Type *apply_modifiers(Parser *p, const Specifiers *specifiers) {
 
 Specifiers parse_specifiers(Parser *p) {
     parser_descend(p);
-    Specifiers specifiers = {.location = p->at->location, .row_major_default = p->at->flags & TOKEN_ROW_MAJOR};
+    Specifiers specifiers = {.location = p->at->location};
+    if (p->at->flags & TOKEN_ROW_MAJOR) specifiers.default_order = ORDER_ROWS;
+    if (p->at->flags & TOKEN_COLUMN_MAJOR) specifiers.default_order = ORDER_COLUMNS;
     specifiers.modifiers = parse_modifiers(p, 0);
     specifiers.type = parse_base_type(p, &specifiers);
     specifiers.modifiers = parse_modifiers(p, specifiers.modifiers);
+    if (specifiers.modifiers & MODIFIER_NOINTERPOLATION)
+        parse_check_modifiers(p, &specifiers, ~(uint32_t)MODIFIERS_INTERPOLATION | MODIFIER_NOINTERPOLATION,
+                              "what is not interpolated");
     specifiers.type = apply_modifiers(p, &specifiers);
     p->nesting--;
     return specifiers;
@@ -297,7 +306,7 @@ const Type *parse_array_suffix(Parser *p, const Type *element, bool may_be_unsiz
 
 const Type *parse_declared_type(Parser *p, const Specifiers *specifiers, bool may_be_unsized) {
     const Type *type = specifiers->type, *innermost = type_innermost(type);
-    if (specifiers->row_major_default && innermost->kind == TYPE_MATRIX && !innermost->order && !type->object)
-        type = type_with_order(p->c, type, ORDER_ROWS);
+    if (specifiers->default_order && innermost->kind == TYPE_MATRIX && !innermost->order && !type->object)
+        type = type_with_order(p->c, type, specifiers->default_order);
     return parse_array_suffix(p, type, may_be_unsized);
 }

@@ -36,13 +36,15 @@ typedef struct {
     uint64_t called_weight;
     uint32_t last_local_index; /* the latest token at which anything but a uniform was indexed by a variable */
     bool in_loop, in_switch;
+    bool in_state; /* where a name that is not declared is one of an effect's constants */
 } Parser;
 
 typedef struct {
     const Type *type;
     uint32_t modifiers;
     Location location;
-    bool row_major_default, defines_type, in_for;
+    uint8_t default_order;
+    bool defines_type, in_for;
 } Specifiers;
 
 static inline bool parser_accept(Parser *p, unsigned kind) { return p->at->kind == kind ? p->at++, true : false; }
@@ -89,8 +91,8 @@ void parse_deferred_bodies(Parser *p);
 /* parse_effect.c */
 bool parse_effect_group(Parser *p); /* false if there is none here */
 void parse_effect_annotations(Parser *p);
-bool parse_effect_state(Parser *p);
-Expression *parse_effect_value(Parser *p); /* NULL if there is none here */
+bool parse_effect_states(Parser *p, const Type *type); /* likewise */
+Expression *parse_effect_value(Parser *p);             /* NULL if there is none here */
 
 /* parse_statement.c */
 Statement *parse_body(Parser *p);

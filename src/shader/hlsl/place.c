@@ -9,8 +9,9 @@ Place place_of_value(Value value) {
 }
 
 Layout place_layout(const Place *place) {
-    if (place->kind == PLACE_CONSTANTS || place->kind == PLACE_TABLE) return LAYOUT_CONSTANTS;
-    return place->kind >= PLACE_ARRAY ? LAYOUT_PACKED : LAYOUT_FLAT;
+    return place->kind >= PLACE_MEMORY      ? LAYOUT_PACKED
+           : place->kind >= PLACE_CONSTANTS ? LAYOUT_CONSTANTS
+                                            : LAYOUT_FLAT;
 }
 
 uint32_t place_offset(Lowering *l, const Place *place, uint32_t component) {
@@ -107,13 +108,15 @@ static bool move_to_table(Lowering *l, Place *place) {
 /* A variable is put in memory from its declaration on, by lowering again. A temporary is copied there now. */
 static void move_to_memory(Lowering *l, Place *place) {
     if (place->variable && !place->variable->is_indexed) l->m->lower_again = place->variable->is_indexed = true;
-    Place array = {.kind = PLACE_ARRAY, .type = place->type, .array = ir_array(l->b, place->type->size[LAYOUT_PACKED])};
+    Place array = place_in_memory(l, place->type);
     if (!l->m->lower_again) place_store(l, &array, place_load(l, place));
     *place = array;
 }
 
 static Place at_variable(Lowering *l, Place place, IrValue index, bool writing, Location location) {
     const Type *type = place.type;
+    if (writing && type->kind == TYPE_VECTOR && place.kind == PLACE_CELLS && !lower_require_unrolling(l))
+        hlsl_report(l->c, location, ERROR_COMPONENT_INDEX);
     if (type->kind != TYPE_ARRAY || place.kind == PLACE_INPUT || place.kind == PLACE_TEXEL)
         return among_choices(l, place, index);
     if (place.kind == PLACE_NOWHERE || !type_count(type)) return at_constant(l, place, 0);
@@ -128,8 +131,8 @@ static Place at_variable(Lowering *l, Place place, IrValue index, bool writing, 
         move_to_memory(l, &place);
     }
     Layout layout = place_layout(&place);
-    if (place.among_elements)
-        place.element = add_scaled(l, place.element, index, type_elements(type->element));
+    if (place.among_elements && type->element->size[layout] >= place.stride)
+        place.element = add_scaled(l, place.element, index, type->element->size[layout] / place.stride);
     else
         place.dynamic = add_scaled(l, place.dynamic, index,
                                    type_stride(type->element, layout) / (layout == LAYOUT_CONSTANTS ? 4 : 1));

@@ -110,8 +110,7 @@ static void run_line(Preprocessor *pp, Lexer *line, Location location) {
         HLSL_FATAL(c, location, ERROR_DIRECTIVE_SYNTAX, "a line number");
     bool named = tokens.count > 1 && tokens.items[1].kind == TOKEN_STRING;
     const char *name = named ? token_string(c, tokens.items[1]) : hlsl_position(c, location).file_name;
-    ARRAY_PUSH(c->arena, current_file(pp)->source->marks,
-               (LineMark){lexer_location(line), (uint32_t)number.integer, name});
+    ARRAY_PUSH(c->arena, current_file(pp)->source->marks, (LineMark){lexer_location(line), number.integer, name});
 }
 
 static void add_warning_rule(Compiler *c, WarningRule rule) {
@@ -128,7 +127,7 @@ static void run_warning_pragma(Compiler *c, Lexer *line) {
         if (token.kind == TOKEN_NAME) action = token;
         if (token.kind == TOKEN_NUMBER && token_number(token, &number) &&
             (is_word(action, "disable") || is_word(action, "error")))
-            add_warning_rule(c, (WarningRule){(uint32_t)number.integer, is_word(action, "error")});
+            add_warning_rule(c, (WarningRule){number.integer, is_word(action, "error")});
     }
 }
 
@@ -144,30 +143,32 @@ static void run_pragma(Preprocessor *pp, Lexer *line, Location location) {
     } else if (is_word(token, "warning")) {
         run_warning_pragma(c, line);
     } else if (is_word(token, "pack_matrix")) {
-        Tokens tokens = expand_line(pp, line);
-        if (tokens.count < 2 || tokens.items[1].kind != TOKEN_NAME) return;
-        if (!strcasecmp(tokens.items[1].name->text, "row_major")) pp->row_major = true;
-        if (!strcasecmp(tokens.items[1].name->text, "column_major")) pp->row_major = false;
+        if (lexer_next(c, line, true).kind != '(' || (token = lexer_next(c, line, true)).kind != TOKEN_NAME) return;
+        if (!strcasecmp(token.name->text, "row_major")) pp->order = TOKEN_ROW_MAJOR;
+        if (!strcasecmp(token.name->text, "column_major")) pp->order = TOKEN_COLUMN_MAJOR;
     }
-}
-
-static Condition *open_condition(Preprocessor *pp, Token directive) {
-    if (pp->conditions.count == current_file(pp)->outer_conditions)
-        HLSL_FATAL(pp->c, directive.location, ERROR_NO_IF, directive.name->text);
-    return &pp->conditions.items[pp->conditions.count - 1];
 }
 
 /* Runs an #elif, #else or #endif. True if the lines after it are compiled. */
 static bool continue_condition(Preprocessor *pp, Lexer *line, Token directive) {
-    Condition *condition = open_condition(pp, directive);
+    Compiler *c = pp->c;
+    if (pp->conditions.count == current_file(pp)->outer_conditions) {
+        hlsl_report(c, directive.location, c->leniency | ERROR_NO_IF, directive.name->text);
+        return true;
+    }
+    Condition *condition = &pp->conditions.items[pp->conditions.count - 1];
     if (is_word(directive, "endif")) {
         pp->conditions.count--;
         return true;
     }
-    if (condition->in_else) HLSL_FATAL(pp->c, directive.location, ERROR_AFTER_ELSE, directive.name->text);
+    if (condition->in_else) {
+        hlsl_report(c, directive.location, c->leniency | ERROR_AFTER_ELSE, directive.name->text);
+        return condition->is_active;
+    }
     condition->in_else = is_word(directive, "else");
-    if (condition->taken) return false;
-    return condition->taken = condition->in_else || condition_evaluate(pp, line);
+    condition->is_active = !condition->taken && (condition->in_else || condition_evaluate(pp, line));
+    condition->taken |= condition->is_active;
+    return condition->is_active;
 }
 
 static bool opens_condition(Token token) {
@@ -217,7 +218,7 @@ static void run_directive(Preprocessor *pp, Lexer *line) {
     } else if (continues_condition(token)) {
         if (!continue_condition(pp, line, token)) skip_group(pp, line);
     } else if (token.kind != TOKEN_END) {
-        HLSL_FATAL(pp->c, token.location, ERROR_UNKNOWN_DIRECTIVE, token_spelling(pp->c, token));
+        hlsl_report(pp->c, token.location, pp->c->leniency | ERROR_UNKNOWN_DIRECTIVE, token_spelling(pp->c, token));
     }
     lexer_skip_line(pp->c, line);
 }
@@ -234,8 +235,8 @@ Token preprocess_read(Preprocessor *pp) {
             preprocess_count(pp, 1, token.location);
             return token;
         }
-        if (pp->conditions.count > file->outer_conditions)
-            HLSL_FATAL(pp->c, pp->conditions.items[pp->conditions.count - 1].location, ERROR_NO_ENDIF);
+        while (pp->conditions.count > file->outer_conditions)
+            hlsl_report(pp->c, pp->conditions.items[--pp->conditions.count].location, pp->c->leniency | ERROR_NO_ENDIF);
         if (pp->file_count == 1) return token;
         pp->file_count--;
     }
@@ -265,7 +266,7 @@ static void join_qualifier(Preprocessor *pp, Token *token) {
 
 Tokens preprocess_source(Compiler *c, bool for_text) {
     Macro line_macro = {.kind = MACRO_LINE}, file_macro = {.kind = MACRO_FILE};
-    Preprocessor pp = {.c = c, .for_text = for_text, .row_major = c->request->flags & HLSL_ROW_MAJOR};
+    Preprocessor pp = {.c = c, .for_text = for_text, .order = c->request->flags & HLSL_ROW_MAJOR ? TOKEN_ROW_MAJOR : 0};
     if (!for_text) lexer_add_keywords(c);
     hlsl_name_of(c, "__LINE__")->macro = arena_copy(c->arena, &line_macro, sizeof line_macro);
     hlsl_name_of(c, "__FILE__")->macro = arena_copy(c->arena, &file_macro, sizeof file_macro);
@@ -278,7 +279,7 @@ Tokens preprocess_source(Compiler *c, bool for_text) {
         Token token = macro_next(&pp);
         if (token.kind == TOKEN_NAME && !for_text) join_qualifier(&pp, &token);
         if (token.kind == TOKEN_NAME && token.name->keyword) token.kind = token.name->keyword;
-        if (pp.row_major) token.flags |= TOKEN_ROW_MAJOR;
+        token.flags |= pp.order;
         ARRAY_PUSH(c->arena, pp.output, token);
         if (token.kind == TOKEN_END) return pp.output;
     }

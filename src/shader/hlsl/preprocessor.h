@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     Location location;
-    bool taken, in_else;
+    bool taken, in_else, is_active;
 } Condition;
 
 typedef struct {
@@ -37,7 +37,8 @@ typedef struct {
     unsigned floor;    /* while a list is expanded by itself, the expansions that lie outside it */
     unsigned isolated; /* how many such lists are under way */
     size_t token_count;
-    bool for_text, row_major;
+    bool for_text;
+    uint8_t order; /* the flag that tokens get for the order of matrices */
     Tokens output;
 } Preprocessor;
 

@@ -74,9 +74,11 @@ static void take_reserved(Compiler *c, Ranges *ranges, Resource *leader) {
     const Reservation *reservation = registers_find(c, leader->reservations, letter);
     if (!reservation && leader->is_combined) reservation = registers_find(c, leader->reservations, 's');
     if (!reservation) {
-        for (unsigned i = 0; leader->used_span && i < leader->reservations->count; i++)
-            if (profile_applies(c, leader->reservations->items[i].profile))
-                hlsl_report(c, leader->location, ERROR_REGISTER_CLASS, leader->name, letter);
+        bool has_other = leader->needs_register;
+        for (unsigned i = 0; i < leader->reservations->count; i++)
+            has_other |= profile_applies(c, leader->reservations->items[i].profile);
+        if (has_other && leader->used_span)
+            hlsl_report(c, leader->location, ERROR_REGISTER_CLASS, leader->name, letter);
         return;
     }
     Range range = {reservation->space, reservation->slot, reservation->slot + extent(c, leader),

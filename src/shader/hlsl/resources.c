@@ -44,7 +44,7 @@ static void declare_objects(Module *m, const Variable *variable, const Type *typ
     if (innermost->kind == TYPE_OBJECT) {
         if (innermost->object->kind == OBJECT_STREAM)
             hlsl_report(c, variable->location, ERROR_VARIABLE_TYPE, name, type_name(c, innermost));
-        if (innermost->object->kind > OBJECT_CONSTANT_BUFFER) return;
+        if (!type_is_resource(innermost)) return;
         IrBinding binding = binding_of(c, innermost);
         binding.count = type_elements(type);
         binding.coherent = variable->modifiers & MODIFIER_GLOBALLYCOHERENT;
@@ -54,6 +54,7 @@ static void declare_objects(Module *m, const Variable *variable, const Type *typ
                              .location = variable->location,
                              .type = innermost,
                              .reservations = &variable->reservations,
+                             .needs_register = variable->has_packoffset && binding.kind == IR_BIND_SAMPLER,
                              .binding = binding,
                              .component = component,
                              .leader = leaders[binding.kind]};

@@ -245,7 +245,7 @@ static void add_type(Walk *walk, Member member, const Name *semantic, const Type
     }
     Slot *end = walk->slots + type_count(type);
     if (type_is_numeric(type)) add_numeric(walk, member, type);
-    if (type->kind == TYPE_OBJECT && (is_written(walk) || type->object->kind > OBJECT_CONSTANT_BUFFER))
+    if (type->kind == TYPE_OBJECT && (is_written(walk) || !type_is_resource(type)))
         hlsl_report(c, member.location, ERROR_VARIABLE_TYPE, member.name->text, type_name(c, type));
     for (uint32_t i = 0; type->kind == TYPE_ARRAY && type_count(type) && i < type->length && !c->error_count; i++) {
         walk->starts_register = true;
@@ -254,7 +254,7 @@ static void add_type(Walk *walk, Member member, const Name *semantic, const Type
     for (unsigned i = 0; type_count(type) && i < type->fields.count; i++) {
         const Field *field = &type->fields.items[i];
         walk->starts_register |= !i;
-        uint32_t modifiers = member.modifiers & MODIFIERS_INTERPOLATION ? member.modifiers : field->modifiers;
+        uint32_t modifiers = member.modifiers | field->modifiers;
         if (field->modifiers & MODIFIER_PRECISE) walk->m->is_precise = true;
         add_type(walk, (Member){field->name, field->location, modifiers}, field->semantic, field->type);
     }

@@ -7,9 +7,14 @@ typedef struct {
     IrValue tuple, words[4];
 } Run;
 
+Place place_in_memory(Lowering *l, const Type *type) {
+    Place place = {.kind = PLACE_ARRAY, .type = type};
+    for (unsigned i = 0; i < 4; i++) place.arrays[i] = ir_array(l->b, divide_up(type->size[LAYOUT_CONSTANTS], 4));
+    return place;
+}
+
 Place place_allocate(Lowering *l, const Type *type, Variable *variable) {
-    if (variable && variable->is_indexed && !type->has_objects)
-        return (Place){.kind = PLACE_ARRAY, .type = type, .array = ir_array(l->b, type->size[LAYOUT_PACKED])};
+    if (variable && variable->is_indexed && !type->has_objects) return place_in_memory(l, type);
     lower_spend(l, type_count(type));
     return (Place){.kind = PLACE_CELLS,
                    .type = type,
@@ -141,7 +146,7 @@ static IrValue load_word(Lowering *l, const Place *place, uint32_t component, ui
     IrBuilder *b = l->b;
     switch (place->kind) {
     case PLACE_INPUT: return load_input(l, place, word);
-    case PLACE_ARRAY: return ir_array_get(b, place->array, plus(l, place->dynamic, word));
+    case PLACE_ARRAY: return ir_array_get(b, place->arrays[word % 4], plus(l, place->dynamic, word / 4));
     case PLACE_MEMORY:
         if (word - run->start >= run->count) read_run(l, place, component, word, run);
         return ir_component(b, run->tuple, word - run->start);
@@ -199,6 +204,11 @@ Value place_load(Lowering *l, const Place *place) {
     return value;
 }
 
+static bool is_own_element(const Lowering *l, IrValue element) {
+    const IrInst *inst = ir_inst(l->b, element);
+    return inst->op == IR_SYSTEM && inst->io.index == IR_SV_THREAD_INDEX_IN_GROUP;
+}
+
 static void flush_run(Lowering *l, const Place *place, Run *run) {
     if (!run->count) return;
     IrInst write;
@@ -210,6 +220,8 @@ static void flush_run(Lowering *l, const Place *place, Run *run) {
                          .args = {place_handle(l, place), place->element, ir_tuple(l->b, run->words, 4)}};
     } else {
         write = memory_access(l, place, IR_WRITE, run->start);
+        if (l->c->model < 50 && !place->object.resource && !is_own_element(l, write.args[1]))
+            hlsl_report(l->c, l->location, ERROR_SHARED_INDEX);
         write.args[3] = ir_tuple(l->b, run->words, run->count);
         write.imm = run->count;
     }
@@ -219,7 +231,7 @@ static void flush_run(Lowering *l, const Place *place, Run *run) {
 
 static void store_word(Lowering *l, const Place *place, uint32_t word, IrValue value, Run *run) {
     if (place->kind == PLACE_ARRAY) {
-        ir_array_set(l->b, place->array, plus(l, place->dynamic, word), value);
+        ir_array_set(l->b, place->arrays[word % 4], plus(l, place->dynamic, word / 4), value);
     } else if (place->kind == PLACE_TEXEL) {
         run->words[word] = value;
         run->count++;

@@ -55,7 +55,8 @@ enum {
     TOKEN_STARTS_LINE = 1,
     TOKEN_AFTER_SPACE = 2,
     TOKEN_NO_EXPANSION = 4, /* the name of a macro, met inside its own expansion */
-    TOKEN_ROW_MAJOR = 8,    /* the default order of matrices here */
+    TOKEN_ROW_MAJOR = 8,    /* the order of matrices that has been asked for here */
+    TOKEN_COLUMN_MAJOR = 16,
 };
 
 typedef struct {
@@ -72,8 +73,8 @@ typedef struct {
 } Lexer;
 
 typedef struct {
-    bool is_float, is_unsigned, is_long, is_half, has_float_suffix;
-    uint64_t integer;
+    bool is_float, is_unsigned, is_long, is_half, has_float_suffix, is_decimal;
+    uint32_t integer; /* wrapped */
     double real;
 } Number;
 
@@ -90,8 +91,6 @@ const char *token_spelling(Compiler *c, Token token);
 unsigned token_precedence(unsigned kind);           /* 0 unless it is a binary operator */
 bool token_number(Token token, Number *number);     /* of a number or a character; false if it is malformed */
 const char *token_string(Compiler *c, Token token); /* without its quotes */
-/* Integer arithmetic that wraps. False on division by zero. */
-bool token_apply(unsigned operator_kind, int64_t left, int64_t right, bool is_unsigned, int64_t *result);
 
 /* All the tokens of the request's source, ending with TOKEN_END. Pragmas are among them only `for_text`. */
 Tokens preprocess_source(Compiler *c, bool for_text);

@@ -88,7 +88,7 @@ const Type *type_object(Compiler *c, const ObjectInfo *object, const Type *eleme
 }
 
 uint32_t type_align(const Type *type, Layout layout, uint32_t offset) {
-    if (layout == LAYOUT_FLAT || !type->has_numbers) return offset;
+    if (layout == LAYOUT_FLAT || type->kind == TYPE_OBJECT) return offset;
     if (type->has_doubles) offset = (uint32_t)align_up(offset, 2);
     bool fits = type_is_numeric(type) && offset % 4 + type->size[layout] <= 4;
     return layout == LAYOUT_PACKED || fits ? offset : (uint32_t)align_up(offset, 4);

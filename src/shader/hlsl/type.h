@@ -131,6 +131,9 @@ static inline bool type_is_single(const Type *type) { return type_is_numeric(typ
 static inline bool type_is_object(const Type *type, ObjectKind kind) {
     return type->object && type->object->kind == kind;
 }
+static inline bool type_is_resource(const Type *type) {
+    return type->object && type->object->kind <= OBJECT_CONSTANT_BUFFER;
+}
 static inline bool scalar_is_float(unsigned scalar) { return scalar >= SCALAR_LITERAL_FLOAT; }
 static inline Form type_form(const Type *type) {
     return type_is_numeric(type) ? type_scalars[type->scalar].form : FORM_OBJECT;

@@ -87,8 +87,12 @@ Place variable_uniform_place(Lowering *l, Variable *variable) {
 
 static Place shared_place(Lowering *l, const Variable *variable) {
     const Type *type = variable->type;
-    uint32_t stride = type->kind == TYPE_ARRAY || l->c->model < 50 ? type_innermost(type)->size[LAYOUT_PACKED] : 0;
+    uint32_t stride =
+        type->kind != TYPE_ARRAY ? 0 : (l->c->model < 50 ? type->element : type_innermost(type))->size[LAYOUT_PACKED];
     if (l->c->stage != STAGE_COMPUTE) hlsl_report(l->c, l->location, ERROR_SHARED_STAGE, variable->name->text);
+    const uint32_t *size = l->m->shader.group_size;
+    if (l->c->model < 50 && (type->kind != TYPE_ARRAY || type->length != size[0] * size[1]))
+        hlsl_report(l->c, variable->location, ERROR_SHARED_SHAPE, variable->name->text);
     ARRAY_PUSH(l->c->arena, l->m->shared, (IrSharedBlock){4 * type->size[LAYOUT_PACKED], 4 * stride});
     return (Place){.kind = PLACE_MEMORY,
                    .among_elements = type->kind == TYPE_ARRAY,
