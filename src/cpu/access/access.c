@@ -150,7 +150,7 @@ static IrValue lower_bound(IrBuilder *b, const AccessContext *context, IrInst in
     case IR_COUNTER: return lower_counter(&bound, inst.imm);
     default: {
         Bound sampler = find_bound(b, context, inst.args[1]);
-        return sample_lower(&bound, &sampler, inst);
+        return sample_lower(&bound, &sampler, context->planes, inst);
     }
     }
 }

@@ -17,6 +17,13 @@ static inline uint32_t access_key(const IrBinding *binding, const DeviceDescript
     return descriptor->detail | 1u << 31;
 }
 
+/* On a triangle with no perspective an input has the same derivatives everywhere, and so has a level of detail. */
+typedef struct AccessPlanes {
+    IrValue planar; /* a bool: the lane's triangle is of that kind */
+    /* Whether `value` is such an input. If so, and unless `slopes` is NULL, it writes the derivatives in x and y. */
+    bool (*find)(const struct AccessPlanes *planes, IrValue value, IrValue slopes[2]);
+} AccessPlanes;
+
 typedef struct {
     const IrShader *shader;
     const uint32_t *keys; /* access_key of each binding */
@@ -24,6 +31,7 @@ typedef struct {
     IrValue shared;       /* a pointer to the group's shared memory, its blocks end to end; or 0 */
     IrValue alive;        /* a bool variable that is false where writes are dropped (helpers, padding); or 0 */
     uint32_t raster_samples;
+    const AccessPlanes *planes; /* or NULL */
 } AccessContext;
 
 /* An IrLowering over an AccessContext. It takes BINDING, SHARED, CONSTANT, TABLE and SAMPLE to COUNTER, and emits any

@@ -16,7 +16,7 @@ static IrValue squared_length(const Sampling *s, const IrValue *gradient) {
 }
 
 /* Both derivatives are worked out at once, in neighbouring lanes of the quad. */
-IrValue lod_quad_length(const Sampling *s) {
+static IrValue length_by_differences(const Sampling *s) {
     IrBuilder *b = s->b;
     IrValue both[3];
     for (unsigned i = 0; i < s->shape.dimensions; i++)
@@ -28,6 +28,35 @@ IrValue lod_quad_length(const Sampling *s) {
 
 IrValue lod_gradient_length(const Sampling *s, const Gradients *gradients) {
     return ir_greater(s->b, squared_length(s, gradients->x), squared_length(s, gradients->y));
+}
+
+static bool has_planes(const Sampling *s) {
+    for (unsigned i = 0; i < s->shape.dimensions; i++)
+        if (!s->planes || !s->planes->find(s->planes, s->coordinates[i], NULL)) return false;
+    return true;
+}
+
+static IrValue length_by_planes(const Sampling *s) {
+    Gradients gradients;
+    for (unsigned i = 0; i < s->shape.dimensions; i++) {
+        IrValue slopes[2];
+        s->planes->find(s->planes, s->coordinates[i], slopes);
+        gradients.x[i] = slopes[0], gradients.y[i] = slopes[1];
+    }
+    return lod_gradient_length(s, &gradients);
+}
+
+/* A routine for one planar triangle finds its levels once. One for any triangles has to agree with it. */
+IrValue lod_quad_length(const Sampling *s) {
+    IrBuilder *b = s->b;
+    if (!has_planes(s)) return length_by_differences(s);
+    if (ir_is_constant(b, s->planes->planar, &(uint32_t){0})) return length_by_planes(s);
+    IrValue length = ir_variable(b, IR_TYPE_WORD), by_differences = length_by_differences(s);
+    ir_set(b, length, by_differences);
+    ir_if(b, ir_any(b, s->planes->planar));
+    ir_set(b, length, ir_select(b, s->planes->planar, length_by_planes(s), by_differences));
+    ir_end_if(b);
+    return ir_quad_shuffle(b, ir_get(b, length), 0);
 }
 
 /* The probes are a minor axis wide, and together span the major one. */

@@ -111,12 +111,13 @@ static IrValue isotropic_length(const Sampling *s, IrSampleKind kind, const Grad
     return s->shape.cube ? ir_quad_shuffle(s->b, lod_gradient_length(s, gradients), 0) : lod_quad_length(s);
 }
 
-IrValue sample_lower(const Bound *view, const Bound *sampler, IrInst inst) {
+IrValue sample_lower(const Bound *view, const Bound *sampler, const AccessPlanes *planes, IrInst inst) {
     IrBuilder *b = view->b;
     if (!view_key(view).texture) return zero_tuple(b);
     Sampling s = {.b = b,
                   .view = view,
                   .sampler = sampler->address,
+                  .planes = planes,
                   .shape = access_shapes[view->declared.shape],
                   .format = format_decoded(view_key(view).format)};
     IrSampleKind kind = inst.sample.kind;

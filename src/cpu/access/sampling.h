@@ -9,6 +9,7 @@ typedef struct {
     IrBuilder *b;
     const Bound *view;
     IrValue sampler; /* its record */
+    const AccessPlanes *planes;
     SamplerKey key;
     ShapeInfo shape;
     Format format;          /* of the texels as they lie in memory */

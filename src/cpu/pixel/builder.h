@@ -41,6 +41,10 @@ IrValue inputs_covers(const PixelBuilder *p, IrValue sample);
 IrValue inputs_is_back_face(const PixelBuilder *p);
 /* The primitive's depth at one of the invocation's samples. */
 IrValue inputs_depth(const PixelBuilder *p, uint32_t sample);
+/* A bool: has the triangle no perspective? Absent if it is known to have some. */
+IrValue inputs_are_planar(const PixelBuilder *p);
+/* An AccessPlanes' `find`, for the INPUT at `io`. */
+bool inputs_slopes(const PixelBuilder *p, IrIo io, IrValue slopes[2]);
 /* Lowers an INPUT, EVALUATE or SYSTEM. */
 IrValue inputs_lower(const PixelBuilder *p, IrInst inst);
 

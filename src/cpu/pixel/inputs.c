@@ -215,14 +215,40 @@ static Point evaluation_offset(const PixelBuilder *p, IrInst inst, unsigned mode
     return (Point){snapped[0], snapped[1]};
 }
 
-IrValue inputs_lower(const PixelBuilder *p, IrInst inst) {
+static const IrElement *find_input(const PixelBuilder *p, IrIo io) {
     IrSignature inputs = p->recipe->shader->inputs;
-    const IrElement *e = inputs.elements, *end = e + inputs.count;
-    while (inst.op != IR_SYSTEM && e != end && !(e->index == inst.io.index && (e->mask >> inst.io.component & 1))) e++;
-    IrValue known = inst.op == IR_SYSTEM ? system_input(p, inst.io.index)
-                    : e == end           ? 0
-                                         : system_input(p, e->system_value);
-    if (known || inst.op == IR_SYSTEM || e == end) return known ? known : ir_word(p->b, 0);
+    for (const IrElement *e = inputs.elements; e != inputs.elements + inputs.count; e++)
+        if (e->index == io.index && (e->mask >> io.component & 1)) return e;
+    return NULL;
+}
+
+IrValue inputs_are_planar(const PixelBuilder *p) {
+    IrBuilder *b = p->b;
+    if (p->recipe->grouping >= GROUP_ONE_TRIANGLE)
+        return p->recipe->grouping == GROUP_AFFINE_TRIANGLE ? ir_bool(b, true) : 0;
+    return ir_and(b, ir_feq(b, TRIANGLE(r1), ir_float(b, 1)), ir_feq(b, TRIANGLE(r2), ir_float(b, 1)));
+}
+
+bool inputs_slopes(const PixelBuilder *p, IrIo io, IrValue slopes[2]) {
+    IrBuilder *b = p->b;
+    const IrElement *e = find_input(p, io);
+    unsigned word = 4u * io.index + io.component;
+    if (!e || e->system_value || (e->interpolation & ~IR_NO_PERSPECTIVE) || !word_set_has(p->state->words, word))
+        return false;
+    if (!slopes) return true;
+    size_t bytes_on = 4 * (size_t)word_set_place(p->state->words, word);
+    IrValue inverse = ir_fdiv(b, ir_float(b, 1), TRIANGLE(area));
+    IrValue second = ir_fmul(b, word_difference(p, TRIANGLE(records[1]), bytes_on), inverse);
+    IrValue third = ir_fmul(b, word_difference(p, TRIANGLE(records[2]), bytes_on), inverse);
+    slopes[0] = ir_fma(b, second, TRIANGLE(dy2), ir_fneg(b, ir_fmul(b, third, TRIANGLE(dy1))));
+    slopes[1] = ir_fma(b, third, TRIANGLE(dx1), ir_fneg(b, ir_fmul(b, second, TRIANGLE(dx2))));
+    return true;
+}
+
+IrValue inputs_lower(const PixelBuilder *p, IrInst inst) {
+    const IrElement *e = inst.op == IR_SYSTEM ? NULL : find_input(p, inst.io);
+    IrValue known = inst.op == IR_SYSTEM ? system_input(p, inst.io.index) : e ? system_input(p, e->system_value) : 0;
+    if (known || !e) return known ? known : ir_word(p->b, 0);
     Point offset = evaluation_offset(p, inst, e->interpolation);
     unsigned word = 4u * inst.io.index + inst.io.component;
     if (e->system_value != IR_SV_POSITION) return interpolate(p, word, e->interpolation, offset);

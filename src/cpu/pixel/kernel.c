@@ -47,7 +47,17 @@ static void test(PixelBuilder *p, IrValue shader_depth) {
 typedef struct {
     PixelBuilder pixel;
     IrValue kept; /* a variable: false once the pixel is discarded */
+    AccessPlanes planes;
+    IrValue inputs[IR_MAX_REGISTERS][4]; /* those that have been read */
 } Lowering;
+
+static bool find_plane(const AccessPlanes *planes, IrValue value, IrValue slopes[2]) {
+    const Lowering *l = CONTAINER_OF(planes, Lowering, planes);
+    for (uint8_t i = 0; i < 4 * IR_MAX_REGISTERS; i++)
+        if (l->inputs[i / 4][i % 4] == value)
+            return inputs_slopes(&l->pixel, (IrIo){.index = i / 4, .component = i % 4}, slopes);
+    return false;
+}
 
 /* Whether the value's bits were copied or put together, and not computed as a float. */
 static bool is_bit_pattern(const IrBuilder *b, IrValue value) {
@@ -79,6 +89,7 @@ static IrValue lower(IrBuilder *b, IrInst inst, void *context) {
         bool was = ir_set_precise(b, true);
         IrValue value = inputs_lower(p, inst);
         ir_set_precise(b, was);
+        if (inst.op == IR_INPUT) l->inputs[inst.io.index][inst.io.component] = value;
         return value;
     }
     case IR_OUTPUT: set_output(p, inst.io, inst.args[0]); return 0;
@@ -93,11 +104,13 @@ static IrValue lower(IrBuilder *b, IrInst inst, void *context) {
 static void run_shader(Lowering *l) {
     PixelBuilder *p = &l->pixel;
     IrBuilder *b = p->b;
+    l->planes = (AccessPlanes){inputs_are_planar(p), find_plane};
     p->access = (AccessContext){.shader = p->recipe->shader,
                                 .keys = p->recipe->keys,
                                 .descriptors = ARGUMENT_POINTER(p, descriptors),
                                 .alive = ir_variable(b, IR_TYPE_BOOL),
-                                .raster_samples = p->state->samples};
+                                .raster_samples = p->state->samples,
+                                .planes = l->planes.planar ? &l->planes : NULL};
     l->kept = ir_variable(b, IR_TYPE_BOOL);
     ir_set(b, l->kept, ir_bool(b, true));
     ir_set(b, p->access.alive, any_covered(p));
