@@ -139,8 +139,7 @@ static IrValue depth_at(const PixelBuilder *p, Point offset) {
     IrValue z = ir_fadd(b, TRIANGLE(z), ir_fmul(b, TRIANGLE(dzdx), ir_fsub(b, p->from_leading.x, in_block[0])));
     z = ir_fadd(b, z, ir_fmul(b, TRIANGLE(dzdy), ir_fsub(b, p->from_leading.y, in_block[1])));
     if (offset.x) z = ir_fadd(b, z, along_plane(p, offset));
-    z = ir_fadd(b, z, along_plane(p, (Point){in_block[0], in_block[1]}));
-    return ir_lesser(b, ir_greater(b, z, VIEWPORT_WORD(p, min_depth)), VIEWPORT_WORD(p, max_depth));
+    return ir_fadd(b, z, along_plane(p, (Point){in_block[0], in_block[1]}));
 }
 
 IrValue inputs_depth(const PixelBuilder *p, uint32_t sample) {

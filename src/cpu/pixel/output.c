@@ -118,11 +118,10 @@ static IrValue test_sample(const PixelBuilder *p, uint32_t sample, IrValue z) {
 
 void output_test_depth_and_stencil(PixelBuilder *p, IrValue shader_depth) {
     if (!p->state->depth_format) return;
-    if (shader_depth)
-        shader_depth =
-            ir_lesser(p->b, ir_greater(p->b, shader_depth, VIEWPORT_WORD(p, min_depth)), VIEWPORT_WORD(p, max_depth));
-    for (uint32_t s = 0; s < p->sample_count; s++)
-        p->covered[s] = test_sample(p, s, shader_depth ? shader_depth : inputs_depth(p, s));
+    for (uint32_t s = 0; s < p->sample_count; s++) {
+        IrValue z = ir_greater(p->b, shader_depth ? shader_depth : inputs_depth(p, s), VIEWPORT_WORD(p, min_depth));
+        p->covered[s] = test_sample(p, s, ir_lesser(p->b, z, VIEWPORT_WORD(p, max_depth)));
+    }
 }
 
 typedef struct {
