@@ -146,6 +146,10 @@ IrValue inputs_depth(const PixelBuilder *p, uint32_t sample) {
     return depth_at(p, sample_offset(p, p->state->per_sample ? ARGUMENT_WORD(p, sample) : ir_word(p->b, sample)));
 }
 
+static bool is_affine(const PixelBuilder *p) {
+    return p->recipe->grouping == GROUP_AFFINE_QUADS || p->recipe->grouping == GROUP_AFFINE_BLOCKS;
+}
+
 /* The weights of the second and third vertices. */
 static Point barycentrics(const PixelBuilder *p, Point offset, bool perspective) {
     IrBuilder *b = p->b;
@@ -154,7 +158,7 @@ static Point barycentrics(const PixelBuilder *p, Point offset, bool perspective)
     IrValue e2 = ir_fma(b, TRIANGLE(dx1), at.y, ir_fneg(b, ir_fmul(b, TRIANGLE(dy1), at.x)));
     IrValue total = TRIANGLE(area), one = ir_float(b, 1);
     /* Where all three have one w, the ratios are 1 and this changes nothing. */
-    if (perspective && p->recipe->grouping != GROUP_AFFINE_QUADS && p->recipe->grouping != GROUP_AFFINE_BLOCKS) {
+    if (perspective && !is_affine(p)) {
         total = ir_fma(b, e1, ir_fsub(b, TRIANGLE(r1), one), ir_fma(b, e2, ir_fsub(b, TRIANGLE(r2), one), total));
         e1 = ir_fmul(b, e1, TRIANGLE(r1));
         e2 = ir_fmul(b, e2, TRIANGLE(r2));
@@ -223,8 +227,7 @@ static const IrElement *find_input(const PixelBuilder *p, IrIo io) {
 
 IrValue inputs_are_planar(const PixelBuilder *p) {
     IrBuilder *b = p->b;
-    if (p->recipe->grouping >= GROUP_ONE_TRIANGLE)
-        return p->recipe->grouping == GROUP_AFFINE_TRIANGLE ? ir_bool(b, true) : 0;
+    if (p->recipe->grouping >= GROUP_LONE_QUADS) return is_affine(p) ? ir_bool(b, true) : 0;
     return ir_and(b, ir_feq(b, TRIANGLE(r1), ir_float(b, 1)), ir_feq(b, TRIANGLE(r2), ir_float(b, 1)));
 }
 
