@@ -18,15 +18,17 @@ ALWAYS_INLINE void prepare_edge(Tile *tile, uint32_t at, int index, Edge e) {
     Ints whole = e.a * (e.x >> SUBPIXEL_BITS) + e.b * (e.y >> SUBPIXEL_BITS) + (e.a >> SUBPIXEL_BITS) * x_part +
                  (e.b >> SUBPIXEL_BITS) * y_part;
     Ints fraction = (e.a & (SUBPIXELS - 1)) * x_part + (e.b & (SUBPIXELS - 1)) * y_part + e.bias;
-    if (tile->samples == 1) {
-        ints_store(batch->c[0][index] + at, ints_select(distant, side, whole + (fraction >> SUBPIXEL_BITS)));
-        return;
+    Ints c = ints_select(distant, side, whole + (fraction >> SUBPIXEL_BITS));
+    for (uint32_t s = tile->samples > 1 ? tile->samples : 0; s-- > 0;) {
+        const int8_t *offset = access_sample_pattern(tile->samples)[s];
+        c = ints_select(distant, side, whole + (((fraction >> 4) + e.a * offset[0] + e.b * offset[1]) >> 4));
+        ints_store(batch->c[s][index] + at, c);
     }
-    const int8_t(*pattern)[2] = access_sample_pattern(tile->samples);
-    for (uint32_t s = 0; s < tile->samples; s++) {
-        Ints sixteenths = (fraction >> 4) + e.a * pattern[s][0] + e.b * pattern[s][1];
-        ints_store(batch->c[s][index] + at, ints_select(distant, side, whole + (sixteenths >> 4)));
-    }
+    Ints rise = ints_max(e.a, ints_of(0)) + ints_max(e.b, ints_of(0));
+    ints_store(batch->c[0][index] + at, c);
+    ints_store(batch->best[index] + at, c + rise * 3);
+    ints_store(batch->worst[index] + at, c + (e.a + e.b - rise) * 3);
+    floats_store(batch->columns_per_unit[index] + at, 0.25f / floats_abs(to_floats(e.a)));
 }
 
 /* The lanes whose triangles cover the whole tile. */
@@ -71,15 +73,20 @@ ALWAYS_INLINE void prepare_specks(Batch *batch, uint32_t at, Ints covered, Span 
               (Row){z_left + upper, z_right + upper, z_left + lower, z_right + lower});
 }
 
-/* The margin is for rounding, in sums whose terms reach out to the corners of blocks. */
-ALWAYS_INLINE void prepare_depth_range(Batch *batch, uint32_t at, Row sides, Row plane) {
+/* By the vertices, and by the corners of the tile. (x, y) is the leading vertex. The margin is for rounding, in sums
+ * whose terms reach out that far. */
+ALWAYS_INLINE void prepare_depth_range(Batch *batch, uint32_t at, Row sides, Row plane, Floats x, Floats y) {
     Floats rise1 = plane.y * sides.x + plane.z * sides.y, rise2 = plane.y * sides.z + plane.z * sides.w,
            zero = floats_of(0);
-    Floats across = floats_max(floats_abs(sides.x), floats_abs(sides.z)) + 4,
-           down = floats_max(floats_abs(sides.y), floats_abs(sides.w)) + 4;
+    Floats across = floats_max(floats_abs(sides.x), floats_abs(sides.z)) + TILE_SIZE,
+           down = floats_max(floats_abs(sides.y), floats_abs(sides.w)) + TILE_SIZE;
     Floats margin = (floats_abs(plane.x) + floats_abs(plane.y) * across + floats_abs(plane.z) * down) * 0x1p-19f;
-    floats_store(batch->least_z + at, plane.x + floats_min(floats_min(rise1, rise2), zero) - margin);
-    floats_store(batch->most_z + at, plane.x + floats_max(floats_max(rise1, rise2), zero) + margin);
+    Floats middle = plane.y * (TILE_SIZE / 2.0f - x) + plane.z * (TILE_SIZE / 2.0f - y);
+    Floats reach = (floats_abs(plane.y) + floats_abs(plane.z)) * (TILE_SIZE / 2.0f);
+    floats_store(batch->least_z + at,
+                 plane.x + floats_max(floats_min(floats_min(rise1, rise2), zero), middle - reach) - margin);
+    floats_store(batch->most_z + at,
+                 plane.x + floats_min(floats_max(floats_max(rise1, rise2), zero), middle + reach) + margin);
 }
 
 uint32_t SIMD_NAME(prepare_batch)(Tile *tile) {
@@ -111,9 +118,10 @@ uint32_t SIMD_NAME(prepare_batch)(Tile *tile) {
                            0.5f - y);
             batch->specks |= (uint64_t)specks << at;
         }
-        prepare_depth_range(batch, at, sides, plane);
+        prepare_depth_range(batch, at, sides, plane, x, y);
         if (specks == ALL_LANES) continue;
 
+        floats_store(batch->area + at, floats_abs(sides.x * sides.w - sides.z * sides.y));
         floats_store(batch->z + at, plane.x);
         floats_store(batch->x + at, 0.5f - x);
         floats_store(batch->y + at, 0.5f - y);

@@ -5,10 +5,12 @@
 
 enum {
     BLOCK_VECTORS = 16 / LANES,
-    WINDOW_ROWS = LANES / 4,
-    FEW_BLOCKS = 12,      /* testing this many costs less than finding which of them an edge rules out */
+    ROOMY_AREA = 1024,    /* twice the pixels of a triangle that is likely to hold several whole blocks */
+    FEW_BLOCKS = 8,       /* testing this many costs less than finding which of them an edge rules out */
     GROUP_TRIANGLES = 16, /* neighbours in a draw, which are likely to lie at one depth */
     LEAST_GROUP = 6,
+    /* Depth that a routine writes hides nothing until the log is shaded, so such draws keep the log short. */
+    LATE_DEPTH_LOG = 96,
 };
 
 /* Where each lane of a block's vector `v` lies in the block. */
@@ -94,15 +96,15 @@ ALWAYS_INLINE uint64_t *test_block(const Rules *r, Mode mode, const Steps *steps
             Mask passes = is_greater(stored - z + r->add, r->threshold);
             if (!all_covered) passes = mask_unless(passes, is_negative(outside));
             bits |= mask_bits(passes) << v * LANES;
-            if (!mode.writes) continue;
-            z = ints_select(passes, z, stored);
-            ints_store(at, mode.unorm ? (word ^ stored) | z : z);
+            z = mode.writes ? ints_select(passes, z, stored) : stored;
+            if (mode.writes) ints_store(at, mode.unorm ? (word ^ stored) | z : z);
             farthest = s || v ? ints_max(farthest, z ^ r->flip) : z ^ r->flip;
         }
         coverage[s / 4] |= (uint64_t)bits << s % 4 * 16;
         pixels |= bits;
     }
-    if (mode.writes && source != GIVEN) r->bounds[b->number] = ints_largest(farthest);
+    if (mode.tests && source != GIVEN && (mode.writes || r->pipeline->pretests))
+        r->bounds[b->number] = ints_largest(farthest);
     log[0] = b->triangle | (uint64_t)(offset | pixels << 16) << ENTRY_BLOCK_SHIFT;
     for (uint32_t i = 0; i < coverage_words(samples); i++) log[1 + i] = coverage[i];
     return log + (size_t)(pixels != 0) * (1 + coverage_words(samples));
@@ -156,77 +158,50 @@ ALWAYS_INLINE void find_steps(const Rules *r, Mode mode, const Batch *batch, siz
             batch->dzdx[i] * ((float)r->pattern[s][0] / 16) + batch->dzdy[i] * ((float)r->pattern[s][1] / 16);
 }
 
-/* The blocks of a large triangle: those that an edge crosses, and those wholly inside. */
+/* A bit for each block, row by row. The spare rows may be read, and hold anything. */
 typedef struct {
-    uint32_t crossed[BLOCK_COUNT + LANES], whole[BLOCK_COUNT + LANES];
-    uint32_t crossed_count, whole_count;
-} Found;
+    uint16_t rows[2 * BLOCKS_ACROSS];
+} BlockSet;
 
-ALWAYS_INLINE Mask may_pass_depth(const Rules *r, Mode mode, Floats best_z, int32_t block) {
-    const void *rows[WINDOW_ROWS];
-    for (size_t row = 0; row < WINDOW_ROWS; row++) rows[row] = r->bounds + block + row * BLOCKS_ACROSS;
-    return is_greater(ints_load_quarters(rows), (depth_as_stored(r, mode, best_z) ^ r->flip) - 1);
+typedef uint16_t Shorts __attribute__((vector_size(2 * LANES)));
+
+/* In each row, the columns from `first` to `last`, which need not be whole numbers. */
+ALWAYS_INLINE void store_columns(uint16_t *to, const uint16_t *within, Floats first, Floats last) {
+    const Floats none = floats_of(0), all = floats_of(BLOCKS_ACROSS);
+    Ints from_right = to_ints(floats_min(floats_max(BLOCKS_ACROSS - first, none), all));
+    Ints from_left = to_ints(floats_min(floats_max(last + 1, none), all));
+    Shorts rows;
+    memcpy(&rows, within, sizeof rows);
+    rows &= __builtin_convertvector((ints_of(~UINT16_MAX) >> from_right) & ((ints_of(1) << from_left) - 1), Shorts);
+    memcpy(to, &rows, sizeof rows);
 }
 
-/* Sifts the blocks of a box, a vector of them at a time, by the best and the worst that their samples can do. */
-ALWAYS_INLINE void find_blocks(const Rules *r, Mode mode, const Batch *batch, size_t i, const Steps *steps,
-                               DeviceRect box, Found *found) {
-    const Ints columns = lane_numbers() & 3, rows = lane_numbers() >> 2, zero = ints_of(0);
-    Ints best[3], spread[3];
+/* For each row of a box, solves the edges for the columns of open blocks that may hold a covered sample (`side` 1), or
+ * that surely hold only such (`side` -1). The floats' rounding is far under the slack. */
+ALWAYS_INLINE void find_spans(const Rules *r, Mode mode, const Batch *batch, size_t i, const Steps *steps,
+                              DeviceRect box, int side, const BlockSet *open, BlockSet *found) {
+    const Floats slack = floats_of((float)side / 512), far_off = floats_of(2 * BLOCKS_ACROSS);
+    for (int32_t y = box.top; y <= box.bottom; y += LANES) {
+        Floats first = -far_off, last = far_off;
 #pragma GCC unroll 3
-    for (int e = 0; e < 3; e++) {
-        Ints a = ints_of(batch->a[e][i]), b = ints_of(batch->b[e][i]);
-        int32_t most = 0, least = 0;
-        for (uint32_t s = 1; s < samples_in(r, mode); s++) {
-            most = MAX(most, steps->sample_edges[s][e]);
-            least = MIN(least, steps->sample_edges[s][e]);
+        for (int e = 0; e < 3; e++) {
+            int32_t sample = 0;
+            for (uint32_t s = 1; s < samples_in(r, mode); s++)
+                sample = side > 0 ? MAX(sample, steps->sample_edges[s][e]) : MIN(sample, steps->sample_edges[s][e]);
+            Ints at_left =
+                (lane_numbers() + y) * 4 * batch->b[e][i] + ((side > 0 ? batch->best : batch->worst)[e][i] + sample);
+            Floats columns = (to_floats(at_left) + 0.5f) * batch->columns_per_unit[e][i] + slack;
+            Mask falls = is_negative(ints_of(batch->a[e][i]));
+            first = floats_select(falls, first, floats_max(first, -columns));
+            last = floats_select(falls, floats_min(last, columns), last);
         }
-        Ints rise = ints_max(a, zero) + ints_max(b, zero);
-        best[e] = (a * (columns + box.left) + b * (rows + box.top)) * 4 + rise * 3 + (batch->c[0][e][i] + most);
-        spread[e] = (rise + rise - a - b) * 3 + (most - least);
+        store_columns(found->rows + y, open->rows + y, first, last);
     }
-    Floats across = floats_of(batch->dzdx[i] * 3), down = floats_of(batch->dzdy[i] * 3),
-           sample_z = floats_of(steps->sample_z[0]);
-    Floats pixel_z = floats_select(is_negative((Ints)across ^ r->flip), across, (Floats)zero) +
-                     floats_select(is_negative((Ints)down ^ r->flip), down, (Floats)zero);
-    for (uint32_t s = 1; s < samples_in(r, mode); s++)
-        sample_z = (r->flip[0] ? floats_max : floats_min)(sample_z, floats_of(steps->sample_z[s]));
-    uint32_t crossed_count = 0, whole_count = 0;
-    for (int32_t x = box.left; x <= box.right; x += 4) {
-        Ints edges[3] = {best[0], best[1], best[2]};
-        for (int32_t y = box.top; y <= box.bottom; y += WINDOW_ROWS) {
-            Mask reached =
-                is_negative(~((box.right - x - columns) | (box.bottom - y - rows) | edges[0] | edges[1] | edges[2]));
-            if (mode.tests && r->culls) {
-                Floats z = depth_at(batch, i, (columns + x) * 4, (rows + y) * 4);
-                reached &= may_pass_depth(r, mode, (samples_in(r, mode) > 1 ? z + sample_z : z) + pixel_z,
-                                          y * BLOCKS_ACROSS + x);
-            }
-            uint32_t crossed = mask_bits(
-                reached & is_negative((edges[0] - spread[0]) | (edges[1] - spread[1]) | (edges[2] - spread[2])));
-            uint32_t whole = mask_bits(reached) - crossed;
-            Ints numbers = rows * BLOCKS_ACROSS + columns + (y * BLOCKS_ACROSS + x);
-            ints_store_chosen(found->crossed + crossed_count, numbers, crossed);
-            ints_store_chosen(found->whole + whole_count, numbers, whole);
-            crossed_count += (uint32_t)__builtin_popcount(crossed);
-            whole_count += (uint32_t)__builtin_popcount(whole);
-#pragma GCC unroll 3
-            for (int e = 0; e < 3; e++) edges[e] += batch->b[e][i] * (4 * WINDOW_ROWS);
-        }
-#pragma GCC unroll 3
-        for (int e = 0; e < 3; e++) best[e] += batch->a[e][i] * 16;
-    }
-    found->crossed_count = crossed_count;
-    found->whole_count = whole_count;
 }
 
-/* For each row of blocks, a bit for each that may still take the nearest depth of a group of triangles. */
-typedef struct {
-    uint16_t rows[BLOCKS_ACROSS + 8];
-} OpenBlocks;
-
+/* The blocks that may still take the nearest depth of a group of triangles. */
 ALWAYS_INLINE void find_open_blocks(const Rules *r, Mode mode, const Batch *batch, uint32_t first, uint32_t end,
-                                    OpenBlocks *open) {
+                                    BlockSet *open) {
     const float *best_z = r->flip[0] ? batch->most_z : batch->least_z;
     Ints nearest = ints_of(INT32_MIN);
     for (uint32_t i = first; i < end; i += LANES) {
@@ -244,8 +219,9 @@ ALWAYS_INLINE void find_open_blocks(const Rules *r, Mode mode, const Batch *batc
     }
 }
 
-/* The open blocks of a box of at most 8x8. Each 16 bits hold one of its first four rows, then the row four below. */
-ALWAYS_INLINE uint64_t open_in_box(const OpenBlocks *open, DeviceRect box) {
+/* The blocks of a set in a box of at most 8x8. Each 16 bits hold one of its first four rows, then the row four below.
+ */
+ALWAYS_INLINE uint64_t blocks_in_box(const BlockSet *open, DeviceRect box) {
     static const uint64_t ROWS[8] = {0x0000000000000001, 0x0000000000010001, 0x0000000100010001, 0x0001000100010001,
                                      0x0001000100010101, 0x0001000101010101, 0x0001010101010101, 0x0101010101010101};
     uint64_t halves[2];
@@ -254,31 +230,41 @@ ALWAYS_INLINE uint64_t open_in_box(const OpenBlocks *open, DeviceRect box) {
     return both & ROWS[box.bottom - box.top] * ((2u << (box.right - box.left)) - 1);
 }
 
-ALWAYS_INLINE uint64_t *rasterize(const Rules *r, Mode mode, const Batch *batch, size_t i, const OpenBlocks *open,
+ALWAYS_INLINE uint64_t *test_blocks(const Rules *r, Mode mode, const Batch *batch, size_t i, const Steps *steps,
+                                    DeviceRect box, uint64_t blocks, Coverage source, uint64_t *log) {
+    for (uint32_t corner = (uint32_t)(box.top * BLOCKS_ACROSS + box.left); blocks; blocks &= blocks - 1) {
+        uint32_t bit = (uint32_t)__builtin_ctzll(blocks);
+        log = test_numbered_block(r, mode, batch, i, steps, corner + bit + (bit & 8) * 7, source, log);
+    }
+    return log;
+}
+
+ALWAYS_INLINE uint64_t *rasterize(const Rules *r, Mode mode, const Batch *batch, size_t i, const BlockSet *open,
                                   uint64_t *log) {
     DeviceRect box = {batch->left[i], batch->top[i], batch->right[i], batch->bottom[i]};
     if (r->scissors)
         box = (DeviceRect){MAX(box.left, r->scissor.left >> 2), MAX(box.top, r->scissor.top >> 2),
                            MIN(box.right, r->scissor.right >> 2), MIN(box.bottom, r->scissor.bottom >> 2)};
     int32_t extent = (box.right - box.left) | (box.bottom - box.top);
-    uint64_t candidates = (uint32_t)extent < 8 ? open_in_box(open, box) : UINT64_MAX;
+    uint64_t candidates = (uint32_t)extent < 8 ? blocks_in_box(open, box) : UINT64_MAX;
     if (extent < 0 || !candidates) return log;
     Steps steps;
     find_steps(r, mode, batch, i, &steps);
-    if (__builtin_popcountll(candidates) * (int)samples_in(r, mode) <= FEW_BLOCKS) {
-        for (uint32_t corner = (uint32_t)(box.top * BLOCKS_ACROSS + box.left); candidates;
-             candidates &= candidates - 1) {
-            uint32_t bit = (uint32_t)__builtin_ctzll(candidates);
-            log = test_numbered_block(r, mode, batch, i, &steps, corner + bit + (bit & 8) * 7, BY_EDGES, log);
+    if (__builtin_popcountll(candidates) * (int)samples_in(r, mode) <= FEW_BLOCKS)
+        return test_blocks(r, mode, batch, i, &steps, box, candidates, BY_EDGES, log);
+
+    BlockSet touched, whole;
+    bool roomy = batch->area[i] >= ROOMY_AREA;
+    find_spans(r, mode, batch, i, &steps, box, 1, open, &touched);
+    if (roomy) find_spans(r, mode, batch, i, &steps, box, -1, open, &whole);
+    for (int32_t y = box.top; y <= box.bottom; y += 8) {
+        for (int32_t x = box.left; x <= box.right; x += 8) {
+            DeviceRect part = {x, y, MIN(x + 7, box.right), MIN(y + 7, box.bottom)};
+            uint64_t inside = roomy ? blocks_in_box(&whole, part) : 0;
+            log = test_blocks(r, mode, batch, i, &steps, part, inside, WHOLE, log);
+            log = test_blocks(r, mode, batch, i, &steps, part, blocks_in_box(&touched, part) & ~inside, BY_EDGES, log);
         }
-        return log;
     }
-    Found found;
-    find_blocks(r, mode, batch, i, &steps, box, &found);
-    for (uint32_t n = 0; n < found.whole_count; n++)
-        log = test_numbered_block(r, mode, batch, i, &steps, found.whole[n], WHOLE, log);
-    for (uint32_t n = 0; n < found.crossed_count; n++)
-        log = test_numbered_block(r, mode, batch, i, &steps, found.crossed[n], BY_EDGES, log);
     return log;
 }
 
@@ -312,9 +298,9 @@ ALWAYS_INLINE uint64_t *rasterize_specks(const Rules *r, Mode mode, const Batch 
 ALWAYS_INLINE uint32_t rasterize_range(Tile *tile, Mode mode, uint32_t first, uint32_t end) {
     const Rules *restrict r = &tile->rules;
     const Batch *restrict batch = &tile->batch;
-    const uint64_t *last_start = tile->log + LOG_WORDS - (size_t)(BLOCK_COUNT + 1) * (1 + MAX_COVERAGE_WORDS);
+    const uint64_t *last_start = tile->log + r->log_limit;
     uint64_t *log = tile->log_end;
-    OpenBlocks open;
+    BlockSet open;
     memset(&open, 0xff, sizeof open);
     for (uint32_t group_end = first; first < end && log <= last_start;) {
         uint64_t specks = batch->specks >> first;
@@ -327,7 +313,8 @@ ALWAYS_INLINE uint32_t rasterize_range(Tile *tile, Mode mode, uint32_t first, ui
         }
         if (mode.tests && first >= group_end && r->culls) {
             group_end = end - first < GROUP_TRIANGLES + LEAST_GROUP ? end : first + GROUP_TRIANGLES;
-            if (group_end - first >= LEAST_GROUP)
+            if (batch->area[first] >= ROOMY_AREA) group_end = first + 1;
+            if (group_end - first >= LEAST_GROUP || batch->area[first] >= ROOMY_AREA)
                 find_open_blocks(r, mode, batch, first, group_end, &open);
             else
                 memset(&open, 0xff, sizeof open);
@@ -367,7 +354,8 @@ static void find_depth_rules(Tile *tile, Rules *r) {
     r->depth = tile_planes(tile, DEPTH_SURFACE);
     r->sample_pitch = (size_t)tile->pass->surfaces[DEPTH_SURFACE].words * PLANE_PITCH;
     r->bounds = tile->bounds;
-    if (!tile->has_bounds && r->writes && compare_orders(compare)) {
+    if (r->pipeline->pretests && r->pipeline->pixel.depth.depth_write) r->log_limit = LATE_DEPTH_LOG;
+    if (!tile->has_bounds && r->pipeline->pixel.depth.depth_write && compare_orders(compare)) {
         tile->has_bounds = true;
         tile->bounds_flip = compare_flip(compare);
         for (size_t i = 0; i < BLOCK_COUNT; i += LANES) ints_store(tile->bounds + i, ints_of(INT32_MAX));
@@ -392,6 +380,7 @@ static void find_rules(Tile *tile, const CpuPipeline *pipeline, const Viewport *
                                  : 1,
                  .pattern = access_sample_pattern(tile->samples),
                  .build = general,
+                 .log_limit = LOG_WORDS - (BLOCK_COUNT + 1) * (1 + MAX_COVERAGE_WORDS),
                  .pipeline = pipeline,
                  .viewport = viewport};
     if (rasterizer_tests_depth(pipeline)) find_depth_rules(tile, r);

@@ -174,16 +174,14 @@ ALWAYS_INLINE uint32_t add_pixels(ItemList *items, uint32_t count, uint64_t entr
 }
 
 /* A step loads all its pixels before it stores any, so one that is listed twice must wait for the next step. */
-static void add_quads_in_order(Shading *s, List *list, const uint64_t *entry) {
+ALWAYS_INLINE void add_quads_in_order(Shading *s, List *list, const uint64_t *entry, uint32_t words) {
     uint32_t block = entry_block(*entry), mask = entry_mask(*entry), step = list->routine->lanes / 4;
-    if (!s->tracks) memset(s->listed_in, 0, sizeof s->listed_in);
-    s->tracks = true;
     uint32_t pending = s->listed_in[block] > s->steps_done + (list->count & -step) ? s->listed[block] : 0;
     if (pending & mask) {
         pad(s, list);
         pending = 0;
     }
-    list->count = add_quads(list->items, list->count, entry, s->words, true);
+    list->count = add_quads(list->items, list->count, entry, words, true);
     s->listed[block] = (uint16_t)(pending | mask);
     s->listed_in[block] = s->steps_done + list->count;
 }
@@ -274,7 +272,7 @@ ALWAYS_INLINE void shade_entries(Shading *s, const Run *run, List *list, uint32_
             }
         }
         if (ordered)
-            add_quads_in_order(s, list, entry);
+            add_quads_in_order(s, list, entry, words);
         else
             list->count = pixels ? add_pixels(list->items, list->count, *entry)
                                  : add_quads(list->items, list->count, entry, words, true);
@@ -299,6 +297,8 @@ static void shade_run(Shading *s, const Run *run) {
     list.routine = variant_routine(s->tile->worker, run->draw->variant, ROUTINE_PIXEL + GROUP_QUADS);
     list.group = 4;
     if (!list.routine) return;
+    if (!s->tracks && !pipeline->opaque) memset(s->listed_in, 0, sizeof s->listed_in);
+    s->tracks |= !pipeline->opaque;
     if (!s->words && pipeline->opaque)
         shade_entries(s, run, &list, 0, false, false);
     else if (!s->words)

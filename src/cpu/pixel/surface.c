@@ -148,8 +148,8 @@ static void finish_surface(Tile *tile, unsigned index, uint32_t epilogue_count) 
     const Surface *surface = &pass->surfaces[index];
     const size_t row_size = (size_t)TILE_SIZE * surface->bytes, image_size = TILE_SIZE * row_size;
     const bool large = (size_t)pass->width * pass->height * pass->samples * surface->bytes >= LARGE_SURFACE;
-    /* The cache is kept for what a later round or a shader may soon read. */
-    const bool unwanted = epilogue_count || !(surface->texture->base.desc.usage & USAGE_VIEW);
+    /* The cache is kept for what a later round or a shader is likely to read soon. */
+    const bool unwanted = epilogue_count || !surface->texture->read_in_pass;
     const bool past_cache = large && unwanted && pass->last_round;
     uint8_t *rows = tile->planes + (size_t)pass->plane_count * PLANE_PITCH;
     for (uint32_t sample = 0; sample < pass->samples; sample++) {

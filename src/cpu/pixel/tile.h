@@ -42,6 +42,9 @@ typedef struct {
     float z[TRIANGLE_BATCH], dzdx[TRIANGLE_BATCH], dzdy[TRIANGLE_BATCH];
     float x[TRIANGLE_BATCH], y[TRIANGLE_BATCH]; /* the tile's first pixel, from the leading vertex */
     float least_z[TRIANGLE_BATCH + 16], most_z[TRIANGLE_BATCH + 16]; /* no sample is outside these */
+    float area[TRIANGLE_BATCH];                                      /* twice it */
+    int32_t best[3][TRIANGLE_BATCH], worst[3][TRIANGLE_BATCH];       /* c[0] at those pixels of the first block */
+    float columns_per_unit[3][TRIANGLE_BATCH];                       /* of blocks: 1 / |4 a| */
     int32_t c[MAX_SAMPLES][3][TRIANGLE_BATCH];
     /* A speck has only its tag and gradients, and four pieces: a block in the low half and its mask in the high. */
     uint32_t pieces[4 * TRIANGLE_BATCH + 16];
@@ -69,6 +72,7 @@ typedef struct {
     DeviceRect scissor; /* inclusive, in the tile */
     bool scissors;      /* it cuts the tile */
     uint32_t samples, sample_mask;
+    uint32_t log_limit; /* no triangle starts past this many words */
     const int8_t (*pattern)[2];
     uint32_t (*build)(Tile *tile, uint32_t first, uint32_t end);
     const CpuPipeline *pipeline;
@@ -89,7 +93,7 @@ struct Tile {
      * nearer, and the bounds are stored xored with it. */
     bool has_bounds;
     int32_t bounds_flip;
-    _Alignas(64) int32_t bounds[BLOCK_COUNT + 4 * BLOCKS_ACROSS];
+    _Alignas(64) int32_t bounds[BLOCK_COUNT];
 
     Rules rules;
     Batch batch;
