@@ -35,8 +35,8 @@ static IrValue expand_exp2(IrBuilder *b, IrValue x) {
 
 /* With x = 2^e (1 + f), and 1 + f between the roots of a half and of two. The special cases replace e. */
 static IrValue expand_log2(IrBuilder *b, IrValue x) {
-    static const float fit[] = {0.17063725f,  -0.27270769f,  0.297265287f, -0.358960877f,
-                                0.480464783f, -0.721375894f, 1.44269973f};
+    static const float fit[] = {-0.145744443f, 0.23689045f,  -0.250069082f, 0.286707461f,
+                                -0.360087216f, 0.480939448f, -0.721357167f, 1.44269478f};
     const uint32_t root_half = float_to_bits(0.70710678f);
     IrValue shifted = ir_with(b, IR_ISUB, x, root_half);
     IrValue f = ir_fsub(b, ir_with(b, IR_IADD, ir_with(b, IR_IAND, shifted, 0x7fffff), root_half), ir_float(b, 1));
