@@ -157,8 +157,11 @@ ImplicitSampler *implicit_sampler_create(ImplicitQueue *queue, const DeviceSampl
 /* The views whose descriptors make sense to a binding of this shape. Any other is bound as null. */
 static uint16_t accepted_shapes(IrShape shape) {
     static const uint16_t groups[] = {
-        1 << IR_SHAPE_RAW | 1 << IR_SHAPE_STRUCTURED,  1 << IR_SHAPE_1D | 1 << IR_SHAPE_1D_ARRAY,
-        1 << IR_SHAPE_2D | 1 << IR_SHAPE_2D_ARRAY,     1 << IR_SHAPE_2D_MS | 1 << IR_SHAPE_2D_MS_ARRAY,
+        1 << IR_SHAPE_RAW | 1 << IR_SHAPE_STRUCTURED,
+        1 << IR_SHAPE_1D | 1 << IR_SHAPE_1D_ARRAY,
+        1 << IR_SHAPE_2D | 1 << IR_SHAPE_2D_ARRAY,
+        /* A plain texture is a multisampled one with one sample. */
+        1 << IR_SHAPE_2D_MS | 1 << IR_SHAPE_2D_MS_ARRAY | 1 << IR_SHAPE_2D | 1 << IR_SHAPE_2D_ARRAY,
         1 << IR_SHAPE_CUBE | 1 << IR_SHAPE_CUBE_ARRAY,
     };
     for (size_t i = 0; i < COUNT_OF(groups); i++)
