@@ -39,8 +39,7 @@ typedef struct Variable {
     bool is_referenced, is_loop_counter, has_packoffset;
     Expression *initializer; /* or a parameter's default */
     Reservations reservations;
-    /* The tokens between which it is assigned to after its declaration; 0 if it never is. */
-    uint32_t first_write, last_write;
+    ARRAY(uint32_t) writes; /* the tokens at which it is assigned to after its declaration */
 
     /* Of a uniform. */
     struct ConstantBuffer *buffer;
@@ -52,7 +51,8 @@ typedef struct Variable {
     /* While lowering. There is no recursion, so a variable has one place at a time. */
     struct Place *place;
     const struct Lowering *bound_by;
-    bool is_indexed; /* by what is known only at run time, so that it must live in memory */
+    bool is_indexed;   /* by what is known only at run time, so that it must live in memory */
+    bool objects_vary; /* from one trip of a loop to the next */
 } Variable;
 typedef ARRAY(Variable *) Variables;
 
@@ -139,7 +139,7 @@ typedef struct {
     bool indexes_locals; /* which can stay in registers if it is unrolled */
     Expression *step;
     Variable *counter; /* what the step changes, if the body leaves it alone */
-    uint32_t first_token, last_token, weight;
+    uint32_t first_token, end_token, weight;
 } Loop;
 
 /* Blocks leave no trace: a body is one list. */
@@ -197,6 +197,7 @@ const Attribute *attribute_find(const Attributes *attributes, const char *name);
 uint8_t statements_jumps(const Statement *list);
 /* What an output argument writes to. A cast on it only converts the value on its way. */
 Expression *expression_uncast(Expression *argument);
+bool variable_is_written_in(const Variable *variable, uint32_t first_token, uint32_t end_token); /* of a local */
 bool expression_is_writable(const Expression *expression);
 
 /* Works out an expression before the shader runs, into words that are laid out as in a constant buffer. False if it

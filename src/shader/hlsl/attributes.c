@@ -90,6 +90,10 @@ Function *attributes_apply(Module *m, const Function *entry) {
     IrShader *shader = &m->shader;
     ShaderStage stage = m->c->stage;
     if (stage == STAGE_PIXEL) shader->early_depth = find(r, "earlydepthstencil", 0, false) && m->c->model >= 50;
+    const Attribute *planes = attribute_find(&entry->attributes, "clipplanes"),
+                    *root = attribute_find(&entry->attributes, "RootSignature");
+    if (planes && stage == STAGE_VERTEX) hlsl_report(m->c, planes->location, ERROR_UNSUPPORTED, "clipplanes");
+    if (root) hlsl_report(m->c, root->location, WARNING_IGNORED, "RootSignature");
     if (stage == STAGE_COMPUTE) read_compute(r);
     if (stage == STAGE_GEOMETRY) {
         shader->output_vertices = read_integer(r, find(r, "maxvertexcount", 1, true), 0, 1, 1024);

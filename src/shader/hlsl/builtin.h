@@ -29,6 +29,7 @@ typedef struct Call Call;
  *   b i u f d   the common shape, of bool, int, uint, float or double             -  void
  *   B I U F     one bool, int, uint or float   J P      int2, float2              K Q  int4, float4
  *   S C      a sampler, a comparison sampler   s        as 1, from a vector too   V  uint1
+ *   *        any arguments at all
  * and, of the object or the place:
  *   L        its size
  *   e        its element                       G        four of its scalar        D  a uint for each dimension

@@ -45,7 +45,7 @@ static Expression *pass_object(Parser *p, const Function *function, Expression *
     if (!object || !type_derives_from(object->type, function->owner))
         return EXPRESSION_FAIL(p, name.location, ERROR_NO_OBJECT, name.name->text);
     /* Until its body has been read, a method may turn out to change its object. */
-    bool may_write = !function->weight || function->parameters.items[0]->last_write;
+    bool may_write = !function->weight || function->parameters.items[0]->writes.count;
     if (may_write && expression_is_writable(object) && object->type->kind != TYPE_INTERFACE) operator_write(p, object);
     return expression_retype(p, object, function->owner);
 }

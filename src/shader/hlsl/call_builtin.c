@@ -161,6 +161,7 @@ static const Type *type_product(Match *match, const Type *left, const Type *righ
 
 /* The type of the result, or NULL if the arguments do not fit. */
 static const Type *match_row(Match *match, const Builtin *builtin, Expressions arguments) {
+    if (builtin->signature[2] == '*') return &type_void;
     read_signature(match, builtin->signature + 2);
     if (arguments.count < match->required || arguments.count > match->count || !find_common(match, builtin, arguments))
         return NULL;
@@ -211,7 +212,7 @@ Expression *call_builtin(Parser *p, Expression *object, Token name, Expressions 
         exists = true;
         const Type *result = match_row(&match, builtin, arguments);
         if (!result) continue;
-        for (unsigned i = 0; i < arguments.count; i++)
+        for (unsigned i = 0; i < MIN(arguments.count, match.count); i++)
             arguments.items[i] = pass_argument(p, &match.parameters[i], arguments.items[i]);
         Expression *call = expression_with_arguments(p, EXPRESSION_BUILTIN, result, name.location, arguments);
         call->builtin = builtin;

@@ -97,6 +97,9 @@ Name *hlsl_name(Compiler *c, const char *text, size_t length);
 static inline Name *hlsl_name_of(Compiler *c, const char *text) { return hlsl_name(c, text, strlen(text)); }
 void hlsl_append(Compiler *c, Text *text, const char *bytes, size_t length);
 
+/* Of items in order of their leading word: the index of the last where it is at most `key`, or 0 if there is none. */
+unsigned hlsl_last_at_most(const void *items, size_t item_size, unsigned count, uint32_t key);
+
 Source *hlsl_add_source(Compiler *c, const HlslFile *file, Location cause);
 Position hlsl_position(Compiler *c, Location location);
 

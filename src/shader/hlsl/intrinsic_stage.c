@@ -6,6 +6,10 @@ void intrinsic_unsupported(Lowering *l, Call *call) {
     call->result = value_zero(l, call->result.type);
 }
 
+void intrinsic_ignored(Lowering *l, Call *call) {
+    hlsl_report(l->c, call->location, WARNING_IGNORED, call->builtin->name);
+}
+
 void intrinsic_barrier(Lowering *l, Call *call) {
     /* Before Shader Model 5 only a compute shader has UAVs to order. */
     bool is_idle = l->c->model < 50 && l->c->stage != STAGE_COMPUTE && call->builtin->detail == IR_BARRIER_DEVICE_UAV;

@@ -105,6 +105,7 @@ const Builtin builtin_intrinsics[] = {
     OP("trunc", "a:a", FLOATS, TRUNC),
     WHOLE("D3DCOLORtoUBYTE4", "K:4", FLOATS, color_to_bytes),
     EACH("CheckAccessFullyMapped", "b:a", UINTS, mapped),
+    WHOLE("printf", "-:*", ANY, ignored), WHOLE("errorf", "-:*", ANY, ignored), WHOLE("abort", "-:", ANY, ignored),
     OP("NonUniformResourceIndex", "a:a", ANY, NOP),
 
     TEXTURES("tex1D", "s", 1D), TEXTURES("tex2D", "2", 2D), TEXTURES("tex3D", "3", 3D), TEXTURES("texCUBE", "3", CUBE),

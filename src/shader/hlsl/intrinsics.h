@@ -23,8 +23,8 @@ WholeCall intrinsic_color_to_bytes, intrinsic_cross, intrinsic_determinant, intr
 
 /* intrinsic_stage.c */
 enum { FACTORS_AVERAGE, FACTORS_MAXIMUM, FACTORS_MINIMUM, FACTORS_PER_AXIS = 4 };
-WholeCall intrinsic_atomic, intrinsic_barrier, intrinsic_evaluate, intrinsic_isoline_factors, intrinsic_patch_factors,
-    intrinsic_unsupported;
+WholeCall intrinsic_atomic, intrinsic_barrier, intrinsic_evaluate, intrinsic_ignored, intrinsic_isoline_factors,
+    intrinsic_patch_factors, intrinsic_unsupported;
 void intrinsic_emit_atomic(Lowering *l, Call *call, IrValue handle, IrValue address, Form form);
 
 /* methods.c. The first two are also intrinsics, which ask the rasterizer. */

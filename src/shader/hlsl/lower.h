@@ -83,9 +83,9 @@ typedef struct RolledLoop {
 } RolledLoop;
 
 typedef struct {
-    const Function *function;
     uint32_t block;
     Place result;
+    bool has_result; /* on the path at hand */
 } Frame;
 
 typedef struct {

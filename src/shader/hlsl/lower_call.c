@@ -20,7 +20,7 @@ static Argument lower_argument(Lowering *l, const Function *function, unsigned i
     const Variable *parameter = function->parameters.items[index];
     bool is_object = function->owner && !index;
     Argument argument = {.is_read = parameter->modifiers & MODIFIER_IN,
-                         .is_written = is_object ? parameter->last_write && expression_is_writable(expression)
+                         .is_written = is_object ? parameter->writes.count && expression_is_writable(expression)
                                                  : parameter->modifiers & MODIFIER_OUT};
     if (!argument.is_written) {
         argument.initial = lower_operand(l, expression);

@@ -78,6 +78,7 @@ enum { MESSAGE_NUMBER = 0xffff, WARNING = 1 << 16, NOT_IMPLEMENTED = 1 << 17 };
 #define ERROR_MISSING_SEMANTIC      3502, "'%s' is missing a semantic"
 #define ERROR_OUT_OF_BOUNDS         3504, "array index out of bounds: %d of %u"
 #define ERROR_PROFILE               3506, "unrecognized compiler target '%s'"
+#define ERROR_MISSING_RESULT        3507, "'%s': not all control paths return a value"
 #define ERROR_UNDEFINED_FUNCTION    3510, "'%s': function is missing an implementation"
 #define ERROR_UNROLL                3511, "unable to unroll loop: it does not appear to end within %d iterations; give [unroll(n)] a limit"
 #define ERROR_OBJECT_INDEX          3512, "an index into an array of objects must be a literal expression"
@@ -115,6 +116,7 @@ enum { MESSAGE_NUMBER = 0xffff, WARNING = 1 << 16, NOT_IMPLEMENTED = 1 << 17 };
 #define ERROR_DYNAMIC_LINKAGE       3699, "'%s': interfaces that are bound at run time are not supported"
 #define ERROR_UNSUPPORTED           3699, "%s is not supported"
 #define ERROR_NARROW_DIVISION       3706, "signed integer division is not supported on minimum-precision types; cast to int"
+#define WARNING_IGNORED             WARNING | 3699, "%s has no effect"
 #define WARNING_ATTRIBUTE           WARNING | 3554, "unknown attribute '%s' is ignored"
 #define WARNING_UNWRITTEN_OUTPUT    WARNING | 3578, "output value '%s' is not completely initialized"
 

@@ -147,6 +147,13 @@ bool expression_is_writable(const Expression *expression) {
     return !(root->variable->modifiers & MODIFIER_CONST) && root->variable->storage != STORAGE_UNIFORM;
 }
 
+bool variable_is_written_in(const Variable *variable, uint32_t first_token, uint32_t end_token) {
+    const uint32_t *writes = variable->writes.items;
+    if (!variable->writes.count) return false;
+    uint32_t last = writes[hlsl_last_at_most(writes, sizeof *writes, variable->writes.count, end_token - 1)];
+    return last >= first_token && last < end_token;
+}
+
 bool operator_write(Parser *p, Expression *target) {
     if (expression_failed(target)) return false;
     const Expression *root = root_of(target);
@@ -159,10 +166,7 @@ bool operator_write(Parser *p, Expression *target) {
             hlsl_report(p->c, target->location, ERROR_NOT_WRITABLE);
         return false;
     }
-    if (variable) {
-        if (!variable->first_write) variable->first_write = parser_position(p) - 1;
-        variable->last_write = parser_position(p) - 1;
-    }
+    if (variable) ARRAY_PUSH(p->c->arena, variable->writes, parser_position(p) - 1);
     return true;
 }
 

@@ -199,13 +199,6 @@ static void check_variable(Parser *p, Variable *variable, bool has_state) {
     if (variable->storage == STORAGE_UNIFORM && !p->buffer && type_is_numeric(innermost) &&
         innermost->scalar == SCALAR_HALF && !(c->request->flags & HLSL_BACKWARDS_COMPATIBLE))
         hlsl_report(c, variable->location, ERROR_HALF_UNIFORM, name);
-    for (unsigned i = 0; c->model >= 51 && innermost->kind != TYPE_STRUCT && i < variable->reservations.count; i++) {
-        char letter = variable->reservations.items[i].letter;
-        bool is_wrong = innermost->has_numbers ? strchr("stu", letter) != NULL
-                                               : type_is_object(innermost, OBJECT_SAMPLER) && letter != 's';
-        if (is_wrong)
-            hlsl_report(c, variable->location, ERROR_REGISTER_CLASS, name, innermost->has_numbers ? 'c' : 's');
-    }
     if (p->depth && variable->semantic) hlsl_report(c, variable->location, ERROR_LOCAL_SEMANTIC, name);
     if (type->has_objects &&
         (variable->storage == STORAGE_SHARED || (variable->storage == STORAGE_STATIC && type->has_numbers)))

@@ -143,7 +143,7 @@ static void parse_loop_body(Parser *p, Statement *statement) {
     statement->body = parse_scoped(p);
     drop_last_jumps(&statement->body, STATEMENT_CONTINUE, 0);
     Variable *counter = stepped_variable(statement->loop->step);
-    if (counter && counter->last_write < start) statement->loop->counter = counter;
+    if (counter && !variable_is_written_in(counter, start, parser_position(p))) statement->loop->counter = counter;
     p->in_loop = was_in_loop;
     p->in_switch = was_in_switch;
 }
@@ -175,10 +175,10 @@ static void parse_loop(Parser *p, Statement ***tail, Attributes attributes) {
         statement.expression = expression_condition(p, parse_bracketed(p));
         parser_expect(p, ';');
     }
-    loop->last_token = parser_position(p);
+    loop->end_token = parser_position(p);
     loop->indexes_locals = p->last_local_index > loop->first_token;
     loop->weight =
-        (uint32_t)MIN(loop->last_token - loop->first_token + p->called_weight - called_before, (uint64_t)LIMIT_WORK);
+        (uint32_t)MIN(loop->end_token - loop->first_token + p->called_weight - called_before, (uint64_t)LIMIT_WORK);
     append(p, tail, statement);
 }
 

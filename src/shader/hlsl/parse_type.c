@@ -305,8 +305,8 @@ const Type *parse_array_suffix(Parser *p, const Type *element, bool may_be_unsiz
 }
 
 const Type *parse_declared_type(Parser *p, const Specifiers *specifiers, bool may_be_unsized) {
-    const Type *type = specifiers->type, *innermost = type_innermost(type);
-    if (specifiers->default_order && innermost->kind == TYPE_MATRIX && !innermost->order && !type->object)
+    const Type *type = specifiers->type;
+    if (specifiers->default_order && type->kind == TYPE_MATRIX && !type->order)
         type = type_with_order(p->c, type, specifiers->default_order);
     return parse_array_suffix(p, type, may_be_unsized);
 }

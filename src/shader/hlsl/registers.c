@@ -77,7 +77,7 @@ static void take_reserved(Compiler *c, Ranges *ranges, Resource *leader) {
         bool has_other = leader->needs_register;
         for (unsigned i = 0; i < leader->reservations->count; i++)
             has_other |= profile_applies(c, leader->reservations->items[i].profile);
-        if (has_other && leader->used_span)
+        if (has_other && (leader->used_span || (c->model >= 51 && leader->type)))
             hlsl_report(c, leader->location, ERROR_REGISTER_CLASS, leader->name, letter);
         return;
     }

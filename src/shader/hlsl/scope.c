@@ -66,6 +66,7 @@ Name *scope_qualify(Parser *p, Name *name) { return p->space && !p->depth ? join
 static bool is_reserved(Parser *p, Name *name) {
     const Type *type = type_builtin(p->c, name);
     if (!type) return false;
+    if (type_is_object(type, OBJECT_CONSTANT_BUFFER)) return true;
     if (type->object)
         return !strcmp(name->text, "String") || (name->text[0] >= 'a' && !strcmp(name->text, type->object->name));
     return !p->depth && (!strcmp(name->text, "dword") || !strcmp(name->text, type_name(p->c, type)));
@@ -122,7 +123,9 @@ const Type *scope_find_type(Parser *p, Name *name) {
 }
 
 void scope_suggest(Parser *p, Suggestion *suggestion) {
-    for (unsigned i = p->symbols.count; i--;) suggestion_offer(suggestion, p->symbols.items[i]->name->text);
+    enum { NEAREST = 4096 };
+    for (unsigned i = p->symbols.count; i-- && p->symbols.count - i <= NEAREST;)
+        suggestion_offer(suggestion, p->symbols.items[i]->name->text);
 }
 
 Function *program_find_functions(const Name *name) {

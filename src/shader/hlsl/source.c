@@ -76,8 +76,7 @@ static Source *source_at(const Compiler *c, Location location) {
     return c->sources.items[low];
 }
 
-/* The index of the last item whose leading word is at most `key`. The first item's must be. */
-static unsigned last_at_most(const void *items, size_t item_size, unsigned count, uint32_t key) {
+unsigned hlsl_last_at_most(const void *items, size_t item_size, unsigned count, uint32_t key) {
     unsigned low = 0, high = count;
     while (high - low > 1) {
         unsigned middle = (low + high) / 2;
@@ -96,8 +95,8 @@ static uint32_t line_index(Compiler *c, Source *source, Location location) {
             if (source->text[i] == '\n' || lone_return) ARRAY_PUSH(c->arena, source->line_starts, i + 1);
         }
     }
-    return last_at_most(source->line_starts.items, sizeof(uint32_t), source->line_starts.count,
-                        location - source->start);
+    return hlsl_last_at_most(source->line_starts.items, sizeof(uint32_t), source->line_starts.count,
+                             location - source->start);
 }
 
 Position hlsl_position(Compiler *c, Location location) {
@@ -110,7 +109,8 @@ Position hlsl_position(Compiler *c, Location location) {
                          .file_end = source->text + source->size};
     if (source->marks.count && source->marks.items[0].location < location) {
         const LineMark *mark =
-            &source->marks.items[last_at_most(source->marks.items, sizeof *mark, source->marks.count, location - 1)];
+            &source->marks
+                 .items[hlsl_last_at_most(source->marks.items, sizeof *mark, source->marks.count, location - 1)];
         position.file_name = mark->file_name;
         position.line = mark->line + index - line_index(c, source, mark->location) - 1;
     }

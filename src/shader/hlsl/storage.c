@@ -24,17 +24,20 @@ Place place_allocate(Lowering *l, const Type *type, Variable *variable) {
 
 /* Whether a loop that began after the cell was written may come round with another value in it. */
 static bool changes_in_loop(const Lowering *l, const Variable *variable, const Cell *cell) {
-    if (!variable || !variable->last_write) return false;
+    if (!variable || !variable->writes.count) return false;
     for (const RolledLoop *rolled = l->loops; rolled && rolled->block > cell->block; rolled = rolled->outer) {
         if (variable->storage > STORAGE_PARAMETER) return true;
-        if (variable->first_write <= rolled->loop->last_token && variable->last_write >= rolled->loop->first_token)
-            return true;
+        if (variable_is_written_in(variable, rolled->loop->first_token, rolled->loop->end_token)) return true;
     }
     return false;
 }
 
-static IrValue known_value(const Lowering *l, const Place *place, const Cell *cell) {
-    return l->blocks.items[cell->block].is_open && !changes_in_loop(l, place->variable, cell) ? cell->value : 0;
+/* An object is taken to stay the same round a loop, until a store shows otherwise. */
+static IrValue known_value(const Lowering *l, const Place *place, const Cell *cell, Form form) {
+    bool may_change = form != FORM_OBJECT || (place->variable && place->variable->objects_vary);
+    return l->blocks.items[cell->block].is_open && !(may_change && changes_in_loop(l, place->variable, cell))
+               ? cell->value
+               : 0;
 }
 
 static IrValue cell_variable(Lowering *l, Cell *cell, Form form, unsigned word) {
@@ -44,7 +47,7 @@ static IrValue cell_variable(Lowering *l, Cell *cell, Form form, unsigned word) 
 }
 
 static IrValue load_cell(Lowering *l, const Place *place, Cell *cell, Form form) {
-    IrValue value = known_value(l, place, cell);
+    IrValue value = known_value(l, place, cell, form);
     if (value || form == FORM_OBJECT) return value;
     if (!cell->value && !changes_in_loop(l, place->variable, cell))
         return form == FORM_BOOL || form == FORM_DOUBLE ? scalar_number(l, form, 0) : l->undefined;
@@ -54,7 +57,9 @@ static IrValue load_cell(Lowering *l, const Place *place, Cell *cell, Form form)
 }
 
 static void store_cell(Lowering *l, const Place *place, Cell *cell, Form form, IrValue value) {
-    if (value && value == known_value(l, place, cell)) return;
+    if (value && value == known_value(l, place, cell, form)) return;
+    if (form == FORM_OBJECT && changes_in_loop(l, place->variable, cell) && !place->variable->objects_vary)
+        l->m->lower_again = place->variable->objects_vary = true;
     cell->value = value;
     cell->block = l->block;
     if (form == FORM_DOUBLE)
@@ -66,7 +71,8 @@ static void store_cell(Lowering *l, const Place *place, Cell *cell, Form form, I
 bool place_is_constant(Lowering *l, const Place *place) {
     for (uint32_t i = 0; i < type_count(place->type); i++) {
         uint32_t at = place->offset + i;
-        IrValue value = place->kind == PLACE_VALUE ? place->parts[at] : known_value(l, place, &place->cells[at]);
+        IrValue value =
+            place->kind == PLACE_VALUE ? place->parts[at] : known_value(l, place, &place->cells[at], FORM_UINT);
         if (!place->type->has_doubles && !ir_is_constant(l->b, value, NULL)) return false;
     }
     return true;

@@ -56,7 +56,7 @@ Type *type_copy(Compiler *c, const Type *type) {
 }
 
 const Type *type_with_order(Compiler *c, const Type *type, unsigned order) {
-    if (type->kind == TYPE_ARRAY) return type_array(c, type_with_order(c, type->element, order), type->length, 0);
+
     Type *copy = type_copy(c, type);
     copy->order = (uint8_t)order;
     measure_numeric(copy);

@@ -117,7 +117,7 @@ const Type *type_numeric(Compiler *c, TypeKind kind, Scalar scalar, unsigned row
 const Type *type_scalar(Compiler *c, Scalar scalar);
 const Type *type_vector(Compiler *c, Scalar scalar, unsigned length); /* a scalar if the length is 1 */
 const Type *type_with_scalar(Compiler *c, const Type *shape, Scalar scalar);
-const Type *type_with_order(Compiler *c, const Type *type, unsigned order); /* of a matrix, or an array of them */
+const Type *type_with_order(Compiler *c, const Type *type, unsigned order); /* of a matrix */
 const Type *type_array(Compiler *c, const Type *element, uint32_t length, Location location);
 const Type *type_object(Compiler *c, const ObjectInfo *object, const Type *element, uint32_t samples);
 void type_add_field(Compiler *c, Type *structure, Field field);

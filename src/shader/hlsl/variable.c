@@ -39,7 +39,7 @@ static void set_place(Lowering *l, Variable *variable, Place place) {
 
 void variable_bind(Lowering *l, Variable *variable, const Place *initial) {
     if (variable->modifiers & MODIFIER_PRECISE && !l->m->is_precise) l->m->lower_again = l->m->is_precise = true;
-    bool is_written = variable->last_write || variable->modifiers & MODIFIER_OUT;
+    bool is_written = variable->writes.count || variable->modifiers & MODIFIER_OUT;
     if (initial && initial->is_fixed && !is_written && !(initial->kind == PLACE_VALUE && variable->is_indexed)) {
         set_place(l, variable, *initial);
         if (initial->kind == PLACE_VALUE && !initial->variable) variable->place->variable = variable;
@@ -104,7 +104,7 @@ static Place shared_place(Lowering *l, const Variable *variable) {
 /* Outside the flow of the program, a variable has a value only if nothing changes it. */
 static Place evaluate(Lowering *l, Variable *variable, Location location) {
     bool is_constant = variable->storage == STORAGE_STATIC
-                           ? !variable->last_write
+                           ? !variable->writes.count
                            : variable->storage == STORAGE_LOCAL && variable->modifiers & MODIFIER_CONST;
     if (!is_constant || (variable->initializer && variable->initializer->type->kind == TYPE_ERROR)) {
         l->is_not_constant = true;
@@ -135,7 +135,7 @@ void variable_bind_globals(Lowering *l) {
         if (!variable->is_referenced) continue;
         l->location = variable->location;
         Place initial;
-        if (variable->storage == STORAGE_UNIFORM && (variable->last_write || is_mixed))
+        if (variable->storage == STORAGE_UNIFORM && (variable->writes.count || is_mixed))
             initial = variable_uniform_place(l, variable);
         else if (variable->storage != STORAGE_STATIC)
             continue;
