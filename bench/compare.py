@@ -30,7 +30,6 @@ class Runner:
 class Scene:
     name: str
     group: str
-    decibels: int
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ def find_peers(args: argparse.Namespace) -> dict[str, Runner]:
 
 def list_scenes(runner: Runner) -> list[Scene]:
     lines = subprocess.check_output([runner.program], text=True).splitlines()
-    return [Scene(name, group, int(decibels) or DECIBELS) for name, group, decibels in map(str.split, lines)]
+    return [Scene(*line.split()) for line in lines]
 
 
 def run_once(runner: Runner, scene: str, picture: Path) -> Result | None:
@@ -120,8 +119,8 @@ class Benchmark:
             speedup = min(result.ms for result in results.values()) / weft.ms
             likeness = max(psnr(self.picture(scene.name, WEFT), self.picture(scene.name, name)) for name in results)
             cells += [f"{speedup:.2f}x", f"{likeness:.0f} dB"]
-            if likeness < scene.decibels:
-                self.failures.append(f"{scene.name}: the picture is under {scene.decibels} dB from every peer's")
+            if likeness < DECIBELS:
+                self.failures.append(f"{scene.name}: the picture is under {DECIBELS} dB from every peer's")
         print_row(scene.name, *cells)
         return speedup
 

@@ -21,7 +21,7 @@ static const struct {
 static const Scene *find_scene(const char *name) {
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         for (const Scene *scene = groups[i].scenes; scene->name; scene++) {
-            if (!name) printf("%s %s %d\n", scene->name, groups[i].name, scene->decibels);
+            if (!name) printf("%s %s\n", scene->name, groups[i].name);
             if (name && !strcmp(name, scene->name)) return scene;
         }
     }

@@ -19,8 +19,6 @@ typedef struct {
     void (*frame)(int number); /* no two frames are alike */
     TextureDesc screen;        /* by default, an RGBA8 target of WIDTH by HEIGHT */
     int frames;                /* how many it has; by default, MAX_FRAMES */
-    /* Set where the APIs leave the picture open, to what the peers reach against each other: the least PSNR. */
-    int decibels;
 } Scene;
 
 /* Each ends with a NULL name. */

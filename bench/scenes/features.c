@@ -22,35 +22,51 @@ static void knot_frame(int number) {
     run_step(&step, &k);
 }
 
-/* Replaces the two triangles of each of a grid's cells by some of their six corners. */
-static Mesh *cell_mesh(Surface *surface, uint32_t columns, uint32_t rows, const uint32_t *corners, uint32_t count) {
+static State depth_tested(Topology topology) {
+    return (State){.depth_test = true, .depth_write = true, .topology = topology};
+}
+
+/* A grid, with the two triangles of each cell replaced by some of their six corners. */
+static Builder cells(Surface *surface, uint32_t columns, uint32_t rows, const uint32_t *corners, uint32_t count) {
     Builder b = {0};
     add_surface(&b, surface, columns, rows, 1);
     for (uint32_t cell = 0; cell < columns * rows; cell++)
         for (uint32_t i = 0; i < count; i++) b.indices[cell * count + i] = b.indices[cell * 6 + corners[i]];
     b.index_count = columns * rows * count;
-    return build(&b);
+    return b;
 }
 
-/* tessellation: 1,024 patches of waves, divided by their distance from the eye. */
+/* tessellation: 1,024 patches of waves, divided by their distance from the eye. Each row is a draw, since Mesa draws
+ * wrongly when one makes more than 65,536 vertices. */
+enum { PATCHES_ACROSS = 32 };
+static Mesh *patch_rows[PATCHES_ACROSS];
+
 static void tessellation_setup(Texture *screen) {
-    step = make_step(with_depth(screen), "waves",
-                     (State){.depth_test = true, .depth_write = true, .topology = DRAW_PATCHES},
-                     cell_mesh(hills, 32, 32, (const uint32_t[]){0, 1, 2, 4}, 4), NULL);
+    Builder b = cells(hills, PATCHES_ACROSS, PATCHES_ACROSS, (const uint32_t[]){0, 1, 2, 4}, 4);
+    for (size_t row = 0; row < PATCHES_ACROSS; row++)
+        patch_rows[row] =
+            gfx_mesh(b.vertices, b.vertex_count, b.indices + row * 4 * PATCHES_ACROSS, 4 * PATCHES_ACROSS);
+    step = make_step(with_depth(screen), "waves", depth_tested(DRAW_PATCHES), NULL, NULL);
+}
+
+static void tessellation_frame(int number) {
+    Constants k = above_hills(number);
+    gfx_begin(step.pass);
+    for (int row = 0; row < PATCHES_ACROSS; row++) gfx_draw(step.pipeline, NULL, patch_rows[row], &k, 1);
+    gfx_end(step.pass);
 }
 
 /* geometry: 65,536 points, each of which a geometry shader makes into a textured quad of a few pixels. */
 static void geometry_setup(Texture *screen) {
-    step = make_step(
-        with_depth(screen), "billboards", (State){.depth_test = true, .depth_write = true, .topology = DRAW_POINTS},
-        cell_mesh(knot, 1024, 64, (const uint32_t[]){0}, 1), make_material(make_texture(32, TEXELS_DISC), NULL));
+    Builder b = cells(knot, 1024, 64, (const uint32_t[]){0}, 1);
+    step = make_step(with_depth(screen), "billboards", depth_tested(DRAW_POINTS), build(&b),
+                     make_material(make_texture(32, TEXELS_DISC), NULL));
 }
 
 /* lines: a wire model of 131,072 segments, with depth. */
 static void lines_setup(Texture *screen) {
-    step =
-        make_step(with_depth(screen), "wire", (State){.depth_test = true, .depth_write = true, .topology = DRAW_LINES},
-                  cell_mesh(hills, 256, 256, (const uint32_t[]){0, 1, 0, 2}, 4), NULL);
+    Builder b = cells(hills, 256, 256, (const uint32_t[]){0, 1, 0, 2}, 4);
+    step = make_step(with_depth(screen), "wire", depth_tested(DRAW_LINES), build(&b), NULL);
 }
 
 /* instancing: one draw of 20,000 rocks of 48 triangles, which the vertex shader places and turns. */
@@ -139,9 +155,9 @@ static void mips_frame(int number) {
 }
 
 const Scene feature_scenes[] = {
-    {"tessellation", tessellation_setup, .frame = hills_frame},
+    {"tessellation", tessellation_setup, .frame = tessellation_frame},
     {"geometry", geometry_setup, .frame = knot_frame},
-    {"lines", lines_setup, hills_frame, .decibels = 33},
+    {"lines", lines_setup, .frame = hills_frame},
     {"instancing", instancing_setup, .frame = instancing_frame},
     {"compressed", compressed_setup, .frame = city_frame},
     {"anisotropic", anisotropic_setup, .frame = floor_frame},
