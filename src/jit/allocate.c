@@ -1,8 +1,9 @@
 /* The allocator's forward pass, within basic blocks: gives each instruction its registers, and encodes it. */
 #include "jit/allocator.h"
 
-/* An operand that could stay in memory is still loaded if it is needed again this soon, and registers are to spare. */
-enum { SOON = 24 };
+/* Loads are as scarce as arithmetic, so an operand that could stay in memory is loaded once instead if it is needed
+ * again within SOON instructions, and there is a register that is not needed for IDLE times as long. */
+enum { SOON = 40, IDLE = 4 };
 
 static void make_room(Allocator *a, size_t wanted) {
     size_t size = allocator_offset(a), capacity = 2 * size + wanted + MAX_ENCODING;
@@ -78,8 +79,8 @@ static inline void occupy(Allocator *a, unsigned physical, Reg reg, bool dirty) 
     a->used |= register_bit(physical);
 }
 
-/* Evicts the register whose next use is furthest. One that needs no store counts as further than it is. */
-static unsigned evict_furthest(Allocator *a, uint64_t candidates) {
+/* The register whose next use is furthest. One that needs no store counts as further than it is. */
+static unsigned furthest_register(const Allocator *a, uint64_t candidates) {
     uint64_t best = 0;
     while (candidates) {
         unsigned physical = take_register(&candidates);
@@ -87,13 +88,15 @@ static unsigned evict_furthest(Allocator *a, uint64_t candidates) {
         distance <<= a->state.dirty >> physical & 1 ? 0 : 2;
         best = MAX(best, distance * PHYSICAL_COUNT + physical);
     }
-    allocator_evict(a, best % PHYSICAL_COUNT);
     return best % PHYSICAL_COUNT;
 }
 
 static inline unsigned find_register(Allocator *a, Bank bank, uint64_t locked) {
     uint64_t candidates = a->allocatable[bank] & ~locked, free = candidates & ~a->state.occupied;
-    return free ? take_register(&free) : evict_furthest(a, candidates);
+    if (free) return take_register(&free);
+    unsigned physical = furthest_register(a, candidates);
+    allocator_evict(a, physical);
+    return physical;
 }
 
 unsigned allocator_fetch(Allocator *a, Reg reg, uint64_t locked) {
@@ -163,8 +166,12 @@ static unsigned choose_tied(const Allocator *a, const Placing *p) {
 static bool may_stay_in_memory(const Allocator *a, const Placing *p, unsigned slot, uint32_t next) {
     const Virtual *v = &a->regs[p->regs[slot]];
     if (v->home_base == NO_REGISTER || (v->home_is_word && !(p->traits & TRAIT_BROADCASTS))) return false;
+    uint32_t distance = next - a->position;
+    if (next == NEVER_USED || distance > SOON) return true;
     uint64_t free = a->allocatable[v->bank] & ~a->state.occupied;
-    return next == NEVER_USED || next - a->position > SOON || !(free & (free - 1));
+    if (free) return !(free & (free - 1));
+    unsigned victim = furthest_register(a, a->allocatable[v->bank] & ~p->locked);
+    return a->regs[a->state.holder[victim]].next_use - a->position < IDLE * distance;
 }
 
 /* Leaves one absent operand in memory, if the operation can read it there. */

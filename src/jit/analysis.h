@@ -55,6 +55,7 @@ typedef struct {
     bool has_barrier;
     IrValue *order; /* the first `hoisted` run once, and the rest in every step */
     uint32_t hoisted, scheduled;
+    uint32_t *pressure; /* for each place in the order, the registers that a part's values take just before it */
 } Analysis;
 
 Analysis analyze_kernel(Arena *arena, IrProgram kernel, uint32_t lanes);

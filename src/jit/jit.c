@@ -28,21 +28,17 @@ static void run_with_barriers(const JitRoutine *routine, const void *argument, u
     }
 }
 
-/* Two vectors in flight hide most of the latency of arithmetic. Four hide that of scattered loads too, but cost more
- * where lanes leave a loop at different times, or where the code or the arrays outgrow the processor's caches. */
+/* Four vectors in flight hide the most latency. In a long kernel two do as well, and take less time to compile. */
 static uint32_t choose_lanes(const Target *target, IrProgram kernel, uint32_t max_lanes) {
     enum { LONG_KERNEL = 700, HUGE_KERNEL = 8000, MANY_ARRAY_WORDS = 512 };
     uint32_t least = target->width;
     uint64_t array_words = 0;
-    bool loops = false, scatters = false;
     for (const IrInst *inst = kernel.code; inst < kernel.code + kernel.count; inst++) {
         if (inst->op == IR_LOAD || inst->op == IR_STORE) least = MAX(least, (uint32_t)inst->memory.group);
         if (inst->op == IR_LANE_IN_GROUP) least = MAX(least, (uint32_t)inst->imm);
         if (inst->op == IR_ARRAY) array_words += inst->imm;
-        loops |= inst->op == IR_LOOP;
-        scatters |= inst->op == IR_LOAD && inst->args[1];
     }
-    uint32_t parts = scatters && !loops && kernel.count < LONG_KERNEL ? MAX_PARTS : 2;
+    uint32_t parts = kernel.count < LONG_KERNEL ? MAX_PARTS : 2;
     if (kernel.count > HUGE_KERNEL || array_words > MANY_ARRAY_WORDS) parts = 1;
     if (max_lanes) parts = MAX_PARTS;
     while (max_lanes && parts * target->width > max_lanes) parts /= 2;

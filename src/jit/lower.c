@@ -5,7 +5,8 @@
  */
 #include "jit/lower.h"
 
-enum { CHUNK_COST = 10 };
+/* A chunk's cost lies between these. It ends where fewest values are live, since every part holds those at once. */
+enum { SHORTEST_CHUNK = 5, LONGEST_CHUNK = 13 };
 
 Scope open_scope(Lowering *l) {
     ARRAY_PUSH(l->machine->arena, l->open_scopes, true);
@@ -146,8 +147,10 @@ static uint32_t chunk_end(const Lowering *l, uint32_t start, uint32_t limit) {
     const Analysis *a = l->analysis;
     bool read_mutable = false;
     unsigned cost = 0;
-    uint32_t end = start;
-    for (; end < limit && cost < CHUNK_COST; end++) {
+    uint32_t end = start, best = 0;
+    for (; end < limit; end++) {
+        if (cost >= SHORTEST_CHUNK && (!best || a->pressure[end] < a->pressure[best])) best = end;
+        if (cost >= LONGEST_CHUNK) return best;
         IrValue value = a->order[end];
         const IrInst *inst = &l->code[value];
         if (is_control(inst) || is_call(inst)) break;

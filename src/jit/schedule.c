@@ -144,6 +144,25 @@ static void find_aliases(Analysis *a) {
     }
 }
 
+static unsigned registers_of(const Analysis *a, IrValue value) {
+    const Node *node = &a->nodes[value];
+    if (is_uniform(a, value) || is_hoisted(a, value) || a->code[value].op == IR_VARIABLE) return 0;
+    return a->code[value].op == IR_LOAD && (node->varies & VARIES_IN_QUAD)
+               ? (unsigned)__builtin_popcount(node->components)
+               : 1;
+}
+
+static void measure_pressure(Analysis *a) {
+    uint8_t *held = ARENA_NEW(a->arena, uint8_t, a->count);
+    a->pressure = ARENA_NEW(a->arena, uint32_t, a->scheduled);
+    for (uint32_t i = a->scheduled, pressure = 0; i-- > a->hoisted; a->pressure[i] = pressure) {
+        const IrInst *inst = &a->code[a->order[i]];
+        pressure -= held[a->order[i]];
+        for (unsigned j = 0, count = operand_count(inst); j < count; j++)
+            if (!held[inst->args[j]]) pressure += held[inst->args[j]] = (uint8_t)registers_of(a, inst->args[j]);
+    }
+}
+
 void schedule_kernel(Analysis *a) {
     Scheduler s = {a, ARENA_NEW(a->arena, Placement, a->count)};
     a->order = ARENA_NEW(a->arena, IrValue, a->count);
@@ -167,5 +186,6 @@ void schedule_kernel(Analysis *a) {
             a->nodes[sunk].construct = construct;
         a->order[a->scheduled++] = value;
     }
+    measure_pressure(a);
     if (a->variables.count) find_aliases(a);
 }
