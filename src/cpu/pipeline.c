@@ -44,7 +44,9 @@ DeviceShader *cpu_create_shader(Device *device, const IrShader *ir) {
     note_traits(traits, ir->program);
     note_traits(traits, ir->patch_program);
     for (const IrElement *e = ir->inputs.elements; e != ir->inputs.elements + ir->inputs.count; e++) {
-        traits->runs_per_sample |= (e->interpolation & IR_PER_SAMPLE) || e->system_value == IR_SV_SAMPLE_INDEX;
+        bool declared = e->used || e->interpolation;
+        traits->runs_per_sample |=
+            (e->interpolation & IR_PER_SAMPLE) || (declared && e->system_value == IR_SV_SAMPLE_INDEX);
         if (!e->used) continue;
         traits->takes_centroid |= (e->interpolation & IR_CENTROID) != 0;
         traits->system_inputs |= 1u << e->system_value;
