@@ -8,6 +8,8 @@ typedef struct Vectorized {
     /* Indices: see geometry/indices.c. */
     void (*read_indices)(const Draw *draw, uint64_t first, uint32_t count, uint32_t *indices);
     VertexList (*list_vertices)(Geometry *g, uint32_t *indices, uint32_t count);
+    /* Writes `times` copies of `count` words, each copy `step` more than the last. `to` may be `from`. */
+    void (*repeat)(uint32_t *to, const uint32_t *from, uint32_t count, uint32_t times, uint32_t step);
     /* Fills `screen` for the vertices, rounded up to whole vectors. Those that need clipping are only marked,
      * unless the vertices are `clipped` already. */
     void (*project)(const Geometry *g, const Vertices *vertices, bool clipped, ScreenVertex *screen);

@@ -4,6 +4,7 @@
 const Vectorized SIMD_NAME(vectorized) = {
     .read_indices = SIMD_NAME(indices_read),
     .list_vertices = SIMD_NAME(indices_list_vertices),
+    .repeat = SIMD_NAME(indices_repeat),
     .project = SIMD_NAME(setup_project),
     .draw_triangles = SIMD_NAME(setup_draw_triangles),
     .bin_triangles = SIMD_NAME(setup_bin_triangles),

@@ -15,8 +15,8 @@ static void collect_stream(Geometry *g, const Emitted *emitted, const StageArgum
     uint32_t total = 0, corners = MIN(g->pipeline->shaders[STAGE_GEOMETRY]->output_primitive, 3);
     for (uint32_t i = 0; i < emitted->invocations; i++) total += emitted->counts[i];
     if (!total) return;
-    Primitives p = {geometry_vertices(g, total), corners, 0, geometry_array(g, total, corners * sizeof(uint32_t)),
-                    NULL};
+    Primitives p = {.corners = corners, .indices = geometry_array(g, total, corners * sizeof(uint32_t))};
+    geometry_vertices(g, total, &p.vertices);
     if (g->pipeline->needs_ids) p.ids = geometry_array(g, total, sizeof *p.ids);
     size_t position =
         linkage->position == IR_NO_REGISTER ? SIZE_MAX : word_set_place(linkage->words, 4u * linkage->position);

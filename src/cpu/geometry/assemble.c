@@ -91,21 +91,19 @@ static void read_strip(Geometry *g, Slice slice, uint32_t place, Primitives *p) 
     g->counters.input_vertices += slice.count * advance + (place ? 0 : p->corners - advance);
 }
 
-static void read_list(Geometry *g, Slice slice, uint32_t place, Primitives *p) {
-    p->count = slice.count;
-    g->vectorized->read_indices(g->draw, (uint64_t)place * p->corners, p->count * p->corners, p->indices);
-    for (uint32_t i = 0; p->ids && i < p->count; i++) p->ids[i] = place + i;
-    g->counters.input_vertices += (uint64_t)p->count * p->corners;
+static void read_list(Geometry *g, uint32_t count, uint32_t place, Primitives *p) {
+    p->count = count;
+    g->vectorized->read_indices(g->draw, (uint64_t)place * p->corners, count * p->corners, p->indices);
+    for (uint32_t i = 0; p->ids && i < count; i++) p->ids[i] = place + i;
+    g->counters.input_vertices += (uint64_t)count * p->corners;
 }
 
 static void repeat_for_instances(Geometry *g, Primitives *p, VertexList *list, uint32_t instances) {
     uint32_t index_count = p->count * p->corners,
              *ids = geometry_array(g, (size_t)list->count * instances, sizeof *ids);
-    memcpy(ids, list->ids, list->count * sizeof *ids);
-    for (size_t i = list->count; i < (size_t)list->count * instances; i++) ids[i] = ids[i - list->count];
-    for (size_t i = index_count; i < (size_t)index_count * instances; i++)
-        p->indices[i] = p->indices[i - index_count] + list->count;
-    for (size_t i = p->count; p->ids && i < (size_t)p->count * instances; i++) p->ids[i] = p->ids[i - p->count];
+    g->vectorized->repeat(ids, list->ids, list->count, instances, 0);
+    g->vectorized->repeat(p->indices, p->indices, index_count, instances, list->count);
+    if (p->ids) g->vectorized->repeat(p->ids, p->ids, p->count, instances, 0);
     list->ids = ids;
     list->count *= instances;
     p->count *= instances;
@@ -141,7 +139,8 @@ static void fill(uint32_t *to, uint32_t count, uint32_t value) {
     for (uint32_t i = 0; i < count; i++) to[i] = value;
 }
 
-static Vertices shade_vertices(Geometry *g, VertexList list, uint32_t first_instance, uint32_t instances) {
+static void shade_vertices(Geometry *g, VertexList list, uint32_t first_instance, uint32_t instances,
+                           Vertices *vertices) {
     StageArguments arguments;
     arguments.items = list.ids;
     arguments.base_vertex = (uint32_t)g->draw->base_vertex;
@@ -149,35 +148,40 @@ static Vertices shade_vertices(Geometry *g, VertexList list, uint32_t first_inst
     fill(list.ids + list.count, STAGE_LANES, list.largest);
     if (g->pipeline->uses_instance) {
         uint32_t each = list.count / instances, *numbers = geometry_array(g, list.count, sizeof *numbers);
-        for (uint32_t i = 0; i < instances; i++) fill(numbers + (size_t)i * each, each, first_instance + i);
+        fill(numbers, each, first_instance);
+        g->vectorized->repeat(numbers, numbers, each, instances, 1);
         fill(numbers + list.count, STAGE_LANES, first_instance);
         arguments.instances = numbers;
     }
     bool within = bind_buffers(g, &arguments, list.largest, first_instance + instances - 1);
     g->counters.vertex_invocations += list.count;
-    return stage_shade(g, STAGE_VERTEX, within ? ROUTINE_VERTEX : ROUTINE_VERTEX_CHECKED, &arguments, list.count);
+    stage_shade(g, STAGE_VERTEX, within ? ROUTINE_VERTEX : ROUTINE_VERTEX_CHECKED, &arguments, list.count, vertices);
 }
 
-Primitives assemble_primitives(Geometry *g, Slice slice) {
-    uint32_t each = g->draw->primitives, instance = 0, instances = 1, place = (uint32_t)slice.first;
-    Primitives p = {.corners = g->pipeline->corners};
-    p.indices = geometry_array(g, slice.count, p.corners * sizeof *p.indices);
-    if (g->pipeline->needs_ids) p.ids = geometry_array(g, slice.count, sizeof *p.ids);
+void assemble_primitives(Geometry *g, const Slice *slice, Primitives *p) {
+    uint32_t each = g->draw->primitives, instance = 0, instances = 1, place = (uint32_t)slice->first,
+             count = slice->count;
+    p->corners = g->pipeline->corners;
+    p->count = 0;
+    p->indices = geometry_array(g, count, p->corners * sizeof *p->indices);
+    p->ids = g->pipeline->needs_ids ? geometry_array(g, count, sizeof *p->ids) : NULL;
     if (g->draw->instance_count > 1) {
-        instance = (uint32_t)(slice.first / each);
-        place = (uint32_t)(slice.first % each);
-        instances = divide_up(slice.count, each);
-        slice.count = MIN(slice.count, each);
+        instance = (uint32_t)(slice->first / each);
+        place = (uint32_t)(slice->first % each);
+        instances = divide_up(count, each);
+        count = MIN(count, each);
     }
     uint64_t counted = g->counters.input_vertices;
-    (is_strip(g->pipeline) ? read_strip : read_list)(g, slice, place, &p);
+    if (is_strip(g->pipeline))
+        read_strip(g, (Slice){slice->first, count, slice->strip_start, slice->primitive_id}, place, p);
+    else
+        read_list(g, count, place, p);
     g->counters.input_vertices += (g->counters.input_vertices - counted) * (instances - 1);
-    if (!p.count) return p;
-    VertexList list = g->vectorized->list_vertices(g, p.indices, p.count * p.corners);
-    if (instances > 1) repeat_for_instances(g, &p, &list, instances);
-    g->counters.input_primitives += p.count;
-    p.vertices = shade_vertices(g, list, instance, instances);
-    return p;
+    if (!p->count) return;
+    VertexList list = g->vectorized->list_vertices(g, p->indices, p->count * p->corners);
+    if (instances > 1) repeat_for_instances(g, p, &list, instances);
+    g->counters.input_primitives += p->count;
+    shade_vertices(g, list, instance, instances, &p->vertices);
 }
 
 void assemble_drop_adjacency(Primitives *p) {

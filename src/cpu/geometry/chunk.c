@@ -19,7 +19,7 @@ uint32_t geometry_refill(Geometry *g, Slab *slab, uint32_t size) {
     return offset;
 }
 
-Vertices geometry_vertices(Geometry *g, uint32_t count) {
+void geometry_vertices(Geometry *g, uint32_t count, Vertices *vertices) {
     size_t pitch = align_up(count, JIT_MAX_LANES), stride = g->pipeline->linkage.stride;
     size_t size = align_up(pitch * stride, ALIGNMENT);
     if (size > INT32_MAX) arena_abandon(g->arena);
@@ -27,7 +27,7 @@ Vertices geometry_vertices(Geometry *g, uint32_t count) {
     uint32_t offset = geometry_take(g, slab, (uint32_t)size);
     /* What a routine writes past the last vertex is never read, so the next piece may have that memory. */
     slab->next = offset + (uint32_t)align_up(count * stride, ALIGNMENT);
-    return (Vertices){count, g->pass->memory + offset, geometry_array(g, 4 * pitch, sizeof(float)), pitch};
+    *vertices = (Vertices){count, g->pass->memory + offset, geometry_array(g, 4 * pitch, sizeof(float)), pitch};
 }
 
 static bool needs_clipper(const Primitives *primitives, const ScreenVertex *screen, uint32_t number) {
@@ -80,10 +80,11 @@ void geometry_finish(Geometry *g, Primitives *primitives, uint32_t stream) {
     if (g->pipeline->rasterizes && stream == (streamed ? streamed->rasterized_stream : 0)) rasterize(g, primitives);
 }
 
-static void run_piece(Geometry *g, Slice slice) {
+static void run_piece(Geometry *g, const Slice *slice) {
     Slab *records = &g->binner->records, before = *records;
     g->binned = false;
-    Primitives primitives = assemble_primitives(g, slice);
+    Primitives primitives;
+    assemble_primitives(g, slice, &primitives);
     if (!primitives.count) return;
     if (g->pipeline->shaders[STAGE_HULL])
         tessellation_run(g, &primitives);
@@ -100,17 +101,22 @@ static void run_piece(Geometry *g, Slice slice) {
 
 static void run_slice(Geometry *g, Slice slice) {
     uint32_t each = g->draw->primitives;
-    if (slice.first + slice.count <= each) {
-        run_piece(g, slice);
-        return;
-    }
     for (uint32_t left = slice.count; left;) {
         uint32_t within = (uint32_t)(slice.first % each);
         slice.count = within || left < each ? MIN(left, each - within) : left - left % each;
-        run_piece(g, slice);
+        run_piece(g, &slice);
         left -= slice.count;
         slice = (Slice){.first = slice.first + slice.count};
     }
+}
+
+/* A draw's constants are three links away, in memory that another core has just written. */
+static void prefetch_draws(const Draw *draw, uint32_t left) {
+    if (left <= 3) return;
+    __builtin_prefetch(draw[3].command);
+    __builtin_prefetch(&draw[3].command->indexed);
+    __builtin_prefetch(draw[2].command->bindings[STAGE_VERTEX]);
+    prefetch_constants(draw[1].variant->pipeline->shaders[STAGE_VERTEX], draw[1].command->bindings[STAGE_VERTEX]);
 }
 
 static void run_chunk(void *context) {
@@ -120,7 +126,11 @@ static void run_chunk(void *context) {
         const Draw *draw = g->draw = &g->pass->draws[i];
         g->pipeline = draw->variant->pipeline;
         if (draw->tally) g->counters = (DeviceCounters){0};
-        run_slice(g, chunk->slice.count ? chunk->slice : (Slice){.count = draw->primitives * draw->instance_count});
+        prefetch_draws(draw, chunk->end_draw - i);
+        if (chunk->slice.count)
+            run_slice(g, chunk->slice);
+        else
+            run_piece(g, &(Slice){.count = draw->primitives * draw->instance_count});
         if (!draw->tally || i < chunk->tallied) continue;
         tally_add(draw->tally, &g->counters);
         chunk->tallied = i + 1;

@@ -66,7 +66,7 @@ bool geometry_run_chunk(Worker *worker, Pass *pass, uint32_t chunk);
 void *geometry_array(Geometry *g, size_t count, size_t item_size);
 uint32_t geometry_refill(Geometry *g, Slab *slab, uint32_t size);
 /* Room for the last stage's vertices. */
-Vertices geometry_vertices(Geometry *g, uint32_t count);
+void geometry_vertices(Geometry *g, uint32_t count, Vertices *vertices);
 /* Streams out and rasterizes what the last stage made. */
 void geometry_finish(Geometry *g, Primitives *primitives, uint32_t stream);
 
@@ -93,7 +93,7 @@ static inline uint32_t geometry_take_records(Geometry *g, uint32_t count) {
 }
 
 /* Reads and shades a slice that lies within one instance, or is of whole instances. */
-Primitives assemble_primitives(Geometry *g, Slice slice);
+void assemble_primitives(Geometry *g, const Slice *slice, Primitives *primitives);
 /* Moves a slice past its own end. */
 void assemble_advance(const Draw *draw, Slice *slice);
 /* Drops the adjacent vertices, for a pipeline with no geometry shader. */

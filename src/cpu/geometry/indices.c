@@ -25,6 +25,13 @@ void SIMD_NAME(indices_read)(const Draw *draw, uint64_t first, uint32_t count, u
     if (present < count) memset(indices + present, 0, (count - present) * sizeof *indices);
 }
 
+/* What a vector writes past the end of one copy, the next overwrites. */
+void SIMD_NAME(indices_repeat)(uint32_t *to, const uint32_t *from, uint32_t count, uint32_t times, uint32_t step) {
+    for (size_t copy = to == from; copy < times; copy++)
+        for (size_t i = 0; i < count; i += LANES)
+            ints_store(to + copy * count + i, ints_load(from + i) + (int32_t)(copy * step));
+}
+
 enum { CACHE_SLOTS = 4096 };
 
 /* For indices that are scattered widely: a direct-mapped cache. */

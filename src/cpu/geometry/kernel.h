@@ -51,7 +51,8 @@ void stage_kernel_build(IrBuilder *b, const void *recipe);
 /* Runs a routine of the piece's draw. */
 void stage_run(Geometry *g, ShaderStage stage, unsigned routine, StageArguments *arguments, uint32_t count);
 /* The same for one that makes a vertex in each invocation. */
-Vertices stage_shade(Geometry *g, ShaderStage stage, unsigned routine, StageArguments *arguments, uint32_t count);
+void stage_shade(Geometry *g, ShaderStage stage, unsigned routine, StageArguments *arguments, uint32_t count,
+                 Vertices *vertices);
 /* Sets up `each` invocations for each of `count` primitives from number `first`. */
 void stage_take_primitives(Geometry *g, StageArguments *arguments, const Primitives *primitives, uint32_t first,
                            uint32_t count, uint32_t each);

@@ -11,17 +11,17 @@ void stage_run(Geometry *g, ShaderStage stage, unsigned which, StageArguments *a
     if (cpu_device_is_lost(g->worker->device)) arena_abandon(g->arena);
 }
 
-Vertices stage_shade(Geometry *g, ShaderStage stage, unsigned routine, StageArguments *arguments, uint32_t count) {
-    Vertices vertices = {.count = count};
+void stage_shade(Geometry *g, ShaderStage stage, unsigned routine, StageArguments *arguments, uint32_t count,
+                 Vertices *vertices) {
     if (stage == g->pipeline->last_stage) {
-        vertices = geometry_vertices(g, count);
-        for (size_t i = 0; i < 4; i++) arguments->positions[i] = vertices.positions + i * vertices.pitch;
+        geometry_vertices(g, count, vertices);
+        for (size_t i = 0; i < 4; i++) arguments->positions[i] = vertices->positions + i * vertices->pitch;
     } else {
-        vertices.records = geometry_array(g, count, 4 * (size_t)word_set_size(g->pipeline->stage_words[stage]));
+        size_t stride = 4 * (size_t)word_set_size(g->pipeline->stage_words[stage]);
+        *vertices = (Vertices){.count = count, .records = geometry_array(g, count, stride)};
     }
-    arguments->records = vertices.records;
+    arguments->records = vertices->records;
     stage_run(g, stage, routine, arguments, count);
-    return vertices;
 }
 
 void stage_take_primitives(Geometry *g, StageArguments *arguments, const Primitives *primitives, uint32_t first,

@@ -23,7 +23,7 @@ static void shade_batch(Geometry *g, Batch *batch, StageArguments *arguments) {
     arguments->items = batch->patches;
     arguments->u = batch->u;
     arguments->v = batch->v;
-    batch->primitives.vertices = stage_shade(g, STAGE_DOMAIN, ROUTINE_DOMAIN, arguments, batch->point_count);
+    stage_shade(g, STAGE_DOMAIN, ROUTINE_DOMAIN, arguments, batch->point_count, &batch->primitives.vertices);
     g->counters.domain_invocations += batch->point_count;
     amplify_run(g, &batch->primitives);
     batch->point_count = batch->primitives.count = 0;
@@ -58,9 +58,9 @@ static void find_factors(const IrShader *hull, WordSet words, uint32_t places[6]
 static void run_hull(Geometry *g, const Primitives *patches, StageArguments *arguments, uint32_t patch_words) {
     uint32_t points = g->pipeline->shaders[STAGE_HULL]->output_vertices;
     stage_take_primitives(g, arguments, patches, 0, patches->count, points);
-    if (points)
-        arguments->control_points =
-            stage_shade(g, STAGE_HULL, ROUTINE_CONTROL_POINTS, arguments, patches->count * points).records;
+    Vertices made = {0};
+    if (points) stage_shade(g, STAGE_HULL, ROUTINE_CONTROL_POINTS, arguments, patches->count * points, &made);
+    arguments->control_points = made.records;
     stage_take_primitives(g, arguments, patches, 0, patches->count, 1);
     arguments->patches = arguments->records = geometry_array(g, patches->count, patch_words * sizeof(float));
     stage_run(g, STAGE_HULL, ROUTINE_PATCH, arguments, patches->count);

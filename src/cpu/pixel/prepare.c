@@ -112,6 +112,8 @@ uint32_t SIMD_NAME(prepare_batch)(Tile *tile) {
         uint32_t specks = multisampled ? 0 : mask_bits(is_speck(across, down));
         across = span_within(across, 0, TILE_SIZE);
         down = span_within(down, 0, TILE_SIZE);
+        /* A stray speck would break up the run of other triangles around it. */
+        if (__builtin_popcount(specks) < LANES * 3 / 4) specks = 0;
         if (specks) {
             Edges edges = edges_of(sides, flip, centre_of(across.first) - x, centre_of(down.first) - y);
             prepare_specks(batch, at, specks_cover(&edges, across, down, specks), across, down, plane, 0.5f - x,

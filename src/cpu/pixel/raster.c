@@ -6,9 +6,10 @@
 enum {
     BLOCK_VECTORS = 16 / LANES,
     ROOMY_AREA = 1024,    /* twice the pixels of a triangle that is likely to hold several whole blocks */
-    FEW_BLOCKS = 8,       /* testing this many costs less than finding which of them an edge rules out */
+    FEW_BLOCKS = 12,      /* testing this many costs less than finding which of them an edge rules out */
     GROUP_TRIANGLES = 16, /* neighbours in a draw, which are likely to lie at one depth */
     LEAST_GROUP = 6,
+    GROUP_LIMIT = GROUP_TRIANGLES + LEAST_GROUP,
     /* Depth that a routine writes hides nothing until the log is shaded, so such draws keep the log short. */
     LATE_DEPTH_LOG = 96,
 };
@@ -129,6 +130,13 @@ ALWAYS_INLINE uint64_t *test_numbered_block(const Rules *r, Mode mode, const Bat
     return test_block(r, mode, steps, &block, source, log);
 }
 
+/* For the pixel routine, which otherwise waits for each vertex in turn. */
+ALWAYS_INLINE void prefetch_records(const Rules *r, const Batch *batch, size_t i) {
+    const Triangle *triangle = (const Triangle *)(r->memory + batch->offset[i]);
+#pragma GCC unroll 3
+    for (int corner = 0; corner < 3; corner++) __builtin_prefetch(r->memory + triangle->records[corner], 0, 2);
+}
+
 ALWAYS_INLINE void find_depth_steps(const Batch *batch, size_t i, Steps *steps) {
     for (int v = 0; v < BLOCK_VECTORS; v++)
         steps->z[v] = to_floats(pixel_x(v)) * batch->dzdx[i] + to_floats(pixel_y(v)) * batch->dzdy[i];
@@ -239,20 +247,10 @@ ALWAYS_INLINE uint64_t *test_blocks(const Rules *r, Mode mode, const Batch *batc
     return log;
 }
 
-ALWAYS_INLINE uint64_t *rasterize(const Rules *r, Mode mode, const Batch *batch, size_t i, const BlockSet *open,
-                                  uint64_t *log) {
-    DeviceRect box = {batch->left[i], batch->top[i], batch->right[i], batch->bottom[i]};
-    if (r->scissors)
-        box = (DeviceRect){MAX(box.left, r->scissor.left >> 2), MAX(box.top, r->scissor.top >> 2),
-                           MIN(box.right, r->scissor.right >> 2), MIN(box.bottom, r->scissor.bottom >> 2)};
-    int32_t extent = (box.right - box.left) | (box.bottom - box.top);
-    uint64_t candidates = (uint32_t)extent < 8 ? blocks_in_box(open, box) : UINT64_MAX;
-    if (extent < 0 || !candidates) return log;
+ALWAYS_INLINE uint64_t *rasterize_large(const Rules *r, Mode mode, const Batch *batch, size_t i, DeviceRect box,
+                                        const BlockSet *open, uint64_t *log) {
     Steps steps;
     find_steps(r, mode, batch, i, &steps);
-    if (__builtin_popcountll(candidates) * (int)samples_in(r, mode) <= FEW_BLOCKS)
-        return test_blocks(r, mode, batch, i, &steps, box, candidates, BY_EDGES, log);
-
     BlockSet touched, whole;
     bool roomy = batch->area[i] >= ROOMY_AREA;
     find_spans(r, mode, batch, i, &steps, box, 1, open, &touched);
@@ -268,7 +266,77 @@ ALWAYS_INLINE uint64_t *rasterize(const Rules *r, Mode mode, const Batch *batch,
     return log;
 }
 
-/* Tests the pieces of `count` specks in one loop, so that its end is the only branch that is hard to predict. */
+/* Blocks of small triangles, each a triangle's place in the batch above a block's number. They are tested in one loop,
+ * whose end is then the only branch that is hard to predict. */
+typedef struct {
+    uint32_t items[GROUP_LIMIT * FEW_BLOCKS + FEW_BLOCKS];
+    uint32_t count;
+} Waiting;
+
+ALWAYS_INLINE void wait_for_test(Waiting *waiting, uint32_t i, DeviceRect box, uint64_t blocks) {
+    uint32_t *items = waiting->items + waiting->count, corner = i << 8 | (uint32_t)(box.top * BLOCKS_ACROSS + box.left);
+    waiting->count += (uint32_t)__builtin_popcountll(blocks);
+    do {
+#pragma GCC unroll 6
+        for (int n = 0; n < FEW_BLOCKS / 2; n++, blocks &= blocks - 1) {
+            uint32_t bit = (uint32_t)__builtin_ctzll(blocks | 1ull << 63);
+            *items++ = corner + bit + (bit & 8) * 7;
+        }
+    } while (blocks);
+}
+
+ALWAYS_INLINE uint64_t *test_waiting(const Rules *r, Mode mode, const Batch *batch, Waiting *waiting, uint64_t *log) {
+    for (uint32_t n = 0, count = waiting->count; n < count; n++) {
+        size_t i = waiting->items[n] >> 8;
+        Ints both = ints_of((int32_t)waiting->items[n]), x = both << 2 & (TILE_SIZE - 4),
+             y = both >> 2 & (TILE_SIZE - 4);
+        Block block = {depth_at(batch, i, x, y), .triangle = batch->offset[i], (uint8_t)waiting->items[n]};
+        Steps steps;
+#pragma GCC unroll 3
+        for (int e = 0; e < 3; e++) {
+            Ints a = ints_of(batch->a[e][i]), b = ints_of(batch->b[e][i]);
+            block.edges[e] = a * (x | pixel_x(0)) + b * (y | pixel_y(0)) + batch->c[0][e][i];
+            for (int v = 0; v < BLOCK_VECTORS; v++) steps.edges[e][v] = a * pixel_x(v)[0] + b * pixel_y(v)[0];
+        }
+        find_depth_steps(batch, i, &steps);
+        log = test_block(r, mode, &steps, &block, BY_EDGES, log);
+    }
+    waiting->count = 0;
+    return log;
+}
+
+/* Rasterizes triangles that are no specks, while the log has room. Returns where it stopped. */
+ALWAYS_INLINE uint32_t rasterize_group(Tile *tile, Mode mode, uint32_t first, uint32_t end) {
+    const Rules *restrict r = &tile->rules;
+    const Batch *restrict batch = &tile->batch;
+    uint64_t *log = tile->log_end;
+    BlockSet open;
+    memset(&open, 0xff, sizeof open);
+    if (mode.tests && r->culls && (end - first >= LEAST_GROUP || batch->area[first] >= ROOMY_AREA))
+        find_open_blocks(r, mode, batch, first, end, &open);
+    Waiting waiting;
+    waiting.count = 0;
+    for (; first < end && log <= tile->log + r->log_limit; first++) {
+        DeviceRect box = {batch->left[first], batch->top[first], batch->right[first], batch->bottom[first]};
+        if (r->scissors)
+            box = (DeviceRect){MAX(box.left, r->scissor.left >> 2), MAX(box.top, r->scissor.top >> 2),
+                               MIN(box.right, r->scissor.right >> 2), MIN(box.bottom, r->scissor.bottom >> 2)};
+        int32_t extent = (box.right - box.left) | (box.bottom - box.top);
+        uint64_t candidates = (uint32_t)extent < 8 ? blocks_in_box(&open, box) : UINT64_MAX;
+        if (extent < 0 || !candidates) continue;
+        prefetch_records(r, batch, first);
+        if (mode.samples == 1 && __builtin_popcountll(candidates) <= FEW_BLOCKS) {
+            wait_for_test(&waiting, first, box, candidates);
+            continue;
+        }
+        if (mode.samples == 1) log = test_waiting(r, mode, batch, &waiting, log);
+        log = rasterize_large(r, mode, batch, first, box, &open, log);
+    }
+    tile->log_end = mode.samples == 1 ? test_waiting(r, mode, batch, &waiting, log) : log;
+    return first;
+}
+
+/* Tests the pieces of `count` specks, likewise in one loop. */
 ALWAYS_INLINE uint64_t *rasterize_specks(const Rules *r, Mode mode, const Batch *batch, uint32_t first, uint32_t count,
                                          uint64_t *log) {
     uint32_t pieces[4 * TRIANGLE_BATCH + LANES], found = 0;
@@ -286,6 +354,7 @@ ALWAYS_INLINE uint64_t *rasterize_specks(const Rules *r, Mode mode, const Batch 
     }
     for (uint32_t n = 0; n < found; n++) {
         size_t i = pieces[n];
+        prefetch_records(r, batch, i / 4);
         Steps steps;
         find_depth_steps(batch, i / 4, &steps);
         Block block = {floats_of(batch->piece_z[i]), .triangle = batch->offset[i / 4], (uint8_t)batch->pieces[i],
@@ -296,32 +365,19 @@ ALWAYS_INLINE uint64_t *rasterize_specks(const Rules *r, Mode mode, const Batch 
 }
 
 ALWAYS_INLINE uint32_t rasterize_range(Tile *tile, Mode mode, uint32_t first, uint32_t end) {
-    const Rules *restrict r = &tile->rules;
-    const Batch *restrict batch = &tile->batch;
-    const uint64_t *last_start = tile->log + r->log_limit;
-    uint64_t *log = tile->log_end;
-    BlockSet open;
-    memset(&open, 0xff, sizeof open);
-    for (uint32_t group_end = first; first < end && log <= last_start;) {
-        uint64_t specks = batch->specks >> first;
-        if (mode.samples <= 1 && (specks & 1)) {
-            uint32_t count = ~specks ? (uint32_t)__builtin_ctzll(~specks) : TRIANGLE_BATCH;
-            count = MIN(count, end - first);
-            log = rasterize_specks(r, mode, batch, first, count, log);
+    const Batch *batch = &tile->batch;
+    while (first < end && tile->log_end <= tile->log + tile->rules.log_limit) {
+        uint64_t specks = mode.samples <= 1 ? batch->specks >> first : 0, others = specks & 1 ? ~specks : specks;
+        uint32_t count = others ? (uint32_t)__builtin_ctzll(others) : TRIANGLE_BATCH;
+        count = MIN(count, end - first);
+        if (specks & 1) {
+            tile->log_end = rasterize_specks(&tile->rules, mode, batch, first, count, tile->log_end);
             first += count;
-            continue;
+        } else {
+            count = batch->area[first] >= ROOMY_AREA ? 1 : count > GROUP_LIMIT ? GROUP_TRIANGLES : count;
+            first = rasterize_group(tile, mode, first, first + count);
         }
-        if (mode.tests && first >= group_end && r->culls) {
-            group_end = end - first < GROUP_TRIANGLES + LEAST_GROUP ? end : first + GROUP_TRIANGLES;
-            if (batch->area[first] >= ROOMY_AREA) group_end = first + 1;
-            if (group_end - first >= LEAST_GROUP || batch->area[first] >= ROOMY_AREA)
-                find_open_blocks(r, mode, batch, first, group_end, &open);
-            else
-                memset(&open, 0xff, sizeof open);
-        }
-        log = rasterize(r, mode, batch, first++, &open, log);
     }
-    tile->log_end = log;
     return first;
 }
 
@@ -379,8 +435,9 @@ static void find_rules(Tile *tile, const CpuPipeline *pipeline, const Viewport *
                                  ? pipeline->pixel.sample_mask
                                  : 1,
                  .pattern = access_sample_pattern(tile->samples),
+                 .memory = tile->pass->memory,
                  .build = general,
-                 .log_limit = LOG_WORDS - (BLOCK_COUNT + 1) * (1 + MAX_COVERAGE_WORDS),
+                 .log_limit = LOG_WORDS - (BLOCK_COUNT + 1) * (1 + MAX_COVERAGE_WORDS) - GROUP_LIMIT * FEW_BLOCKS,
                  .pipeline = pipeline,
                  .viewport = viewport};
     if (rasterizer_tests_depth(pipeline)) find_depth_rules(tile, r);

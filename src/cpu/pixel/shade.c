@@ -11,6 +11,7 @@ enum {
     /* One of this many is shaded block by block, if that many 64ths of their quads are occupied. */
     BLOCKWISE_TRIANGLE_BLOCKS = 64,
     FULL_BLOCKS = 57,
+    RUNS_AHEAD = 2,
     /* Compiling another grouping takes about as long as it saves on this many blocks. */
     WORTH_COMPILING = 8192,
     /* Single pixels cost more each than those of a quad, so they win only where quads are under this many 64ths full.
@@ -331,8 +332,12 @@ void SIMD_NAME(shade_log)(Tile *tile) {
     s.arguments = (PixelArguments){
         .memory = tile->pass->memory, .passed = tile->passed, .x = (float)tile->x, .y = (float)tile->y};
     point_at_sample(&s, 0);
-    for (const Run *run = tile->runs; run != tile->runs + tile->run_count; run++)
+    for (const Run *run = tile->runs, *end = run + tile->run_count; run != end; run++) {
+        if (end - run > RUNS_AHEAD)
+            prefetch_constants(run[RUNS_AHEAD].draw->variant->pipeline->shaders[STAGE_PIXEL],
+                               run[RUNS_AHEAD].draw->pixel_bindings);
         if (run->begin != run->end) shade_run(&s, run);
+    }
     tile->log_end = tile->log;
     tile->run_count = 0;
     tile->log_has_opaque = false;

@@ -3,7 +3,7 @@
 
 #include "cpu/transfer.h"
 
-enum { LARGE_SURFACE = 3 << 20 };
+enum { LARGE_SURFACE = 3 << 20, HUGE_SURFACE = 12 << 20 };
 
 typedef uint64_t Pairs __attribute__((vector_size(32)));
 typedef uint32_t Words __attribute__((vector_size(32)));
@@ -147,10 +147,11 @@ static void finish_surface(Tile *tile, unsigned index, uint32_t epilogue_count) 
     const Pass *pass = tile->pass;
     const Surface *surface = &pass->surfaces[index];
     const size_t row_size = (size_t)TILE_SIZE * surface->bytes, image_size = TILE_SIZE * row_size;
-    const bool large = (size_t)pass->width * pass->height * pass->samples * surface->bytes >= LARGE_SURFACE;
-    /* The cache is kept for what a later round or a shader is likely to read soon. */
-    const bool unwanted = epilogue_count || !surface->texture->read_in_pass;
-    const bool past_cache = large && unwanted && pass->last_round;
+    const size_t size = (size_t)pass->width * pass->height * pass->samples * surface->bytes;
+    const bool large = size >= LARGE_SURFACE;
+    /* The cache is kept for what a later round or a shader is likely to read soon, and to find there. */
+    const bool unwanted = pass->last_round && (epilogue_count || !surface->texture->read_in_pass);
+    const bool past_cache = (large && unwanted) || size >= HUGE_SURFACE;
     uint8_t *rows = tile->planes + (size_t)pass->plane_count * PLANE_PITCH;
     for (uint32_t sample = 0; sample < pass->samples; sample++) {
         uint8_t *texels = first_texel(tile, surface, sample),

@@ -131,6 +131,7 @@ static void add_run(Tile *tile, const Draw *draw, uint64_t *begin) {
         last->end = tile->log_end;
     else
         tile->runs[tile->run_count++] = (Run){draw, begin, tile->log_end};
+    __builtin_prefetch(draw->pixel_bindings);
     tile->log_has_opaque |= draw->variant->pipeline->opaque;
 }
 
@@ -155,6 +156,7 @@ static void render_draw(Tile *tile, const Draw *draw, uint32_t first, uint32_t e
 static void render_batch(Tile *tile) {
     const Batch *batch = &tile->batch;
     uint32_t cover = SIMD_NAME(prepare_batch)(tile);
+    for (uint32_t i = 0; i < batch->count; i += 2) __builtin_prefetch(draw_of(tile, i));
     for (uint32_t first = cover > 1 ? painted_over(tile, cover - 1) : 0, end; first < batch->count; first = end) {
         for (end = first + 1; end < batch->count && tag_draw(batch->tag[end] ^ batch->tag[first]) == 0;) end++;
         render_draw(tile, draw_of(tile, first), first, end);

@@ -64,6 +64,7 @@ typedef struct Tile Tile;
 typedef struct {
     Ints min_depth, max_depth, add, threshold, flip, depth_bits;
     Floats depth_scale;
+    const uint8_t *memory;
     uint8_t *depth;
     size_t sample_pitch;
     int32_t *bounds;
