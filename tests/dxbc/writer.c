@@ -105,6 +105,24 @@ static void counts_in_a_loop_without_moves(void **state) {
         "mov r0.x, l(0)\nloop\n  uge r0.y, r0.x, v0.x\n  breakc_nz r0.y\n  iadd r0.x, r0.x, l(3)\nendloop\n");
 }
 
+static void divides_by_constants_with_udiv(void **state) {
+    (void)state;
+    static const uint32_t divisors[] = {3, 5, 6, 7, 10, 14, 19, 100, 255, 641, 1000, 65535};
+    for (size_t i = 0; i < COUNT_OF(divisors); i++) {
+        IrBuilder *b = ir_begin(&arena);
+        shader_output(b, 0, ir_udiv(b, shader_input(b, 0), ir_word(b, divisors[i])));
+        const char *line = arena_print(&arena, "xyzw\nudiv o0.x, null, v0.x, l(%u)\nret", divisors[i]);
+        assert_contains(list_code(write_program(b, 4)), line);
+    }
+}
+
+static void names_each_system_value_alone(void **state) {
+    (void)state;
+    IrShader shader = read_valid(assemble("vs_4_0; in A 0 xyzw; out SV_ClipDistance 0 xy 2; out SV_CullDistance 0 z 3;"
+                                          "mov o0.xyz, v0.xyzw;"));
+    assert_contains(list_code(write_valid(&shader)), "mov o0.xy, v0.xyxx\nmov o0.z, v0.z\n");
+}
+
 /* All the values are made first if they are to be live at once. */
 static IrBuilder *long_sum(uint32_t length, bool all_live) {
     IrBuilder *b = ir_begin(&arena);
@@ -191,6 +209,8 @@ int main(void) {
         cmocka_unit_test(multiplies_by_a_matrix_in_four_instructions),
         cmocka_unit_test(keeps_precise_arithmetic_apart),
         cmocka_unit_test(counts_in_a_loop_without_moves),
+        cmocka_unit_test(divides_by_constants_with_udiv),
+        cmocka_unit_test(names_each_system_value_alone),
         cmocka_unit_test(allocates_temps_by_liveness),
         cmocka_unit_test(spells_halves_for_model_4),
         cmocka_unit_test(refuses_what_the_profile_lacks),

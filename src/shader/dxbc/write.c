@@ -65,6 +65,7 @@ static void write_container(void *state) {
     adopt_signature(w, &shader->outputs);
     adopt_signature(w, &shader->patch_constants);
     shader->program = writer_lower(w, shader->program);
+    shader->patch_program = writer_lower(w, shader->patch_program);
     w->usage = dxbc_find_usage(arena, shader);
     writer_number_bindings(w);
 

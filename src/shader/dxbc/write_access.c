@@ -51,8 +51,6 @@ static Source select_binding(Writer *w, const IrInst *inst) {
     if (w->model >= 51) writer_index(w, &place, w->range_ids[inst->imm], 0);
     writer_index(w, &place, binding->slot, inst->args[0]);
     if (place.relative[0]) dxbc_fail(&w->job, "a resource can be chosen at run time only from Shader Model 5.1 on");
-    /* The IR does not say whether the index is uniform. */
-    place.non_uniform = place.relative[1] != 0;
     return (Source){place, 0};
 }
 
@@ -63,8 +61,18 @@ static Source select_row(Writer *w, Place place, const IrInst *inst, IrValue ind
     return (Source){place, (uint32_t)(inst->imm % 4)};
 }
 
+/* An operand that names a system value names nothing else in the register. Other readers count on that. */
+static uint8_t system_element(const Writer *w, IrIo io, bool is_output) {
+    IrSignature signature = is_output || io.file == IR_FILE_CONTROL_POINT ? w->shader.outputs : w->shader.inputs;
+    if (io.file == IR_FILE_PATCH_CONSTANT) signature = w->shader.patch_constants;
+    for (const IrElement *element = signature.elements; element < signature.elements + signature.count; element++)
+        if (element->system_value && element->index == io.index && element->mask >> io.component & 1)
+            return element->mask;
+    return 0;
+}
+
 static Source select_input(Writer *w, const IrInst *inst, IrValue vertex) {
-    Place place = {.type = (uint8_t)writer_input_type(w, inst->io.file)};
+    Place place = {.type = (uint8_t)writer_input_type(w, inst->io.file), .element = system_element(w, inst->io, false)};
     bool has_vertices = 1 << w->shader.stage & (IN_TESSELLATION | IN_GEOMETRY);
     if (has_vertices && place.type != REG_PATCH_CONSTANT) writer_index(w, &place, 0, vertex);
     writer_index(w, &place, inst->io.index, 0);
@@ -80,9 +88,10 @@ static Source system_register(Writer *w, IrIo io, bool is_output) {
 
 static void select_output(Writer *w, const IrInst *inst) {
     IrIo io = inst->io;
-    Source target = {{.type = REG_OUTPUT, .index_count = 1, .index = {io.index}}, io.component};
+    Source target = {{REG_OUTPUT, .index_count = 1, .element = system_element(w, io, true), .index = {io.index}},
+                     io.component};
     if (io.file == IR_FILE_SYSTEM) target = system_register(w, io, true);
-    uint32_t *storage = &w->output_storages[io.file][io.index];
+    uint32_t *storage = &w->output_storages[io.file == IR_FILE_SYSTEM][io.index];
     if (!*storage) *storage = writer_new_storage(w);
     target.place.storage = *storage;
     writer_move(w, w->sources[inst->args[0]], &target);

@@ -23,10 +23,9 @@ static uint32_t component_of(const Writer *w, const Place *place, uint32_t lane)
 }
 
 static void name_register(const Writer *w, const Place *place, Instruction *instruction, Operand *operand) {
-    *operand = (Operand){.type = place->type,
-                         .modifiers = place->modifiers,
-                         .non_uniform = place->non_uniform,
-                         .index_count = place->index_count};
+    *operand = (Operand){.type = place->type, .modifiers = place->modifiers, .index_count = place->index_count};
+    /* The IR does not say whether the index into a range is uniform. */
+    operand->non_uniform = w->model >= 51 && place->relative[1] && place->type != REG_ARRAY;
     if (place->type == REG_TEMP) operand->index[operand->index_count++] = w->storages.items[place->storage].index;
     for (unsigned i = 0; i < place->index_count; i++) {
         operand->index[i] = place->index[i];
@@ -80,6 +79,10 @@ static bool wants_swizzle(const Instruction *instruction, unsigned which) {
     return info->operands[which] == 'r' || instruction->opcode == OP_STORE_UAV_TYPED || (has_address && which == 1);
 }
 
+static bool is_scalar_register(RegisterType type) {
+    return dxbc_registers[type].is_output || type == REG_PRIMITIVE_ID || type == REG_CONTROL_POINT_ID;
+}
+
 static void encode_step(Writer *w, const Step *step, Instruction *instruction) {
     dxbc_start_instruction(instruction, step->opcode, step->controls);
     instruction->operand_count = step->argument_count;
@@ -96,9 +99,7 @@ static void encode_step(Writer *w, const Step *step, Instruction *instruction) {
         pick_components(w, &step->arguments[i], positions, operand);
         if (operand->pick == PICK_ONE && wants_swizzle(instruction, i)) operand->pick = PICK_SWIZZLE;
         if (operand->pick == PICK_SCALAR && wants_swizzle(instruction, i)) operand->pick = PICK_MASK;
-        if (dxbc_registers[operand->type].components == 1 && operand->type != REG_THREAD_INDEX &&
-            operand->type != REG_INPUT_COVERAGE)
-            operand->pick = PICK_SCALAR;
+        if (is_scalar_register(operand->type)) operand->pick = PICK_SCALAR;
         if (step->precise && w->model >= 50 && step->arguments[i].form == FORM_RESULT)
             instruction->controls |= (uint32_t)operand->mask << CONTROL_PRECISE_SHIFT;
     }

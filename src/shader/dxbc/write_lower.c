@@ -1,4 +1,5 @@
-/* Spells Shader Model 5's bit and half-float operations in those of Shader Model 4. */
+/* Respells operations before they are written: Shader Model 5's on bits and halves for Shader Model 4, and divisions
+ * by constants as divisions. */
 #include "shader/dxbc/writer.h"
 #include "shader/ir/building.h"
 
@@ -51,12 +52,51 @@ static IrValue lower(IrBuilder *b, IrInst inst, void *context) {
     }
 }
 
-IrProgram writer_lower(Writer *w, IrProgram program) {
+static IrProgram lower_for_model(Writer *w, IrProgram program) {
     for (IrValue value = 1; w->model < 50 && value < program.count; value++) {
         if (!needs_model_5(program.code[value].op)) continue;
         IrBuilder *b = ir_begin(w->job.arena);
         ir_inline(b, program, lower, NULL);
         return ir_finish(b);
+    }
+    return program;
+}
+
+static bool has_constant(const IrInst *code, const IrInst *inst, IrOp op) {
+    return inst->op == op && code[inst->args[1]].op == IR_CONST;
+}
+
+/* The high word of a product by a factor of 33 bits is ((x - high) >> 1) + high. Gives `high`, or NULL. */
+static const IrInst *wide_product(const IrInst *code, const IrInst *sum) {
+    if (sum->op != IR_IADD) return NULL;
+    const IrInst *high = &code[sum->args[0]], *half = &code[sum->args[1]], *difference = &code[half->args[0]];
+    bool matches = has_constant(code, half, IR_USHR) && code[half->args[1]].imm == 1 && difference->op == IR_ISUB &&
+                   difference->args[0] == high->args[0] && difference->args[1] == sum->args[0];
+    return matches ? high : NULL;
+}
+
+/* The builder divides by multiplying, and not every reader of DXBC has the high word of a product. The factor stands
+ * for a division if it meets Granlund and Montgomery's bound. */
+static bool restore_division(const IrInst *code, IrInst *inst) {
+    if (!has_constant(code, inst, IR_USHR)) return false;
+    const IrInst *wide = wide_product(code, &code[inst->args[0]]), *product = wide ? wide : &code[inst->args[0]];
+    uint64_t shift = code[inst->args[1]].imm + (wide != NULL);
+    if (!has_constant(code, product, IR_UMUL_HIGH) || !code[product->args[1]].imm || shift > 31) return false;
+    uint64_t factor = code[product->args[1]].imm | (uint64_t)(wide != NULL) << 32, scale = UINT64_C(1) << (32 + shift);
+    uint64_t divisor = (scale - 1) / factor + 1;
+    if (divisor > UINT32_MAX || factor * divisor - scale > UINT64_C(1) << shift) return false;
+    *inst = (IrInst){.op = IR_UDIV, .type = IR_TYPE_WORD, .args = {product->args[0]}, .imm = divisor};
+    return true;
+}
+
+IrProgram writer_lower(Writer *w, IrProgram program) {
+    program = lower_for_model(w, program);
+    const IrInst *original = program.code;
+    for (IrValue value = 1; value < program.count; value++) {
+        IrInst inst = original[value];
+        if (!restore_division(original, &inst)) continue;
+        if (program.code == original) program.code = arena_copy(w->job.arena, original, program.count * sizeof inst);
+        program.code[value] = inst;
     }
     return program;
 }

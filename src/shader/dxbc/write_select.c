@@ -115,6 +115,7 @@ static Source select_lanes(Writer *w, IrValue value, Choice choice) {
     for (const char *letter = dxbc_opcodes[choice.opcode].operands; *letter; letter++)
         if (*letter != 'd') lane.sources[lane.source_count++] = writer_source(w, *operand++, *letter);
     Source *second = &lane.sources[1];
+    if (inst->op == IR_UDIV && !inst->args[1]) *second = writer_immediate((uint32_t)inst->imm);
     if (inst->op == IR_FSUB || inst->op == IR_ISUB) *second = negated(*second);
     if (inst->op == IR_ISUB && second->place.type == REG_IMMEDIATE) second->lane = -(second->lane ^ sign_bit);
     return writer_add_lane(w, &lane, NULL);

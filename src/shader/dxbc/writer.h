@@ -15,7 +15,8 @@ typedef uint32_t Cell;
 
 /* A register as an operand names it. It has no padding, so that memcmp compares it. */
 typedef struct {
-    uint8_t type, index_count, modifiers, non_uniform;
+    uint8_t type, index_count, modifiers;
+    uint8_t element;  /* the mask of the system value that it is, or 0 */
     uint32_t storage; /* the virtual register that tracks it, if it can be written */
     uint32_t index[3];
     Cell relative[3];
@@ -104,7 +105,7 @@ typedef struct {
     ARRAY(Storage) storages;
     ARRAY(ArrayRegister) arrays;
     uint32_t block_start;
-    uint32_t output_storages[IR_FILE_SYSTEM + 1][IR_MAX_REGISTERS];
+    uint32_t output_storages[2][IR_MAX_REGISTERS]; /* of registers, and of system values */
     uint32_t temp_count;
 } Writer;
 
@@ -167,7 +168,7 @@ void writer_number_bindings(Writer *w);
 void writer_declare_shader(Writer *w);
 void writer_declare_program(Writer *w);
 
-/* write_lower.c: spells in older operations those that the shader model lacks. */
+/* write_lower.c. In what it gives, a UDIV with no second operand has its divisor in `imm`. */
 IrProgram writer_lower(Writer *w, IrProgram program);
 
 /* write_reflection.c */
