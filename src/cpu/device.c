@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+enum { DEFAULT_TIMEOUT = 60, MAX_TIMEOUT = 1000000 }; /* seconds */
+
 static bool choose_isa(Isa *isa) {
     const char *wanted = getenv("WEFT_ISA");
     bool any = !wanted || !*wanted;
@@ -21,18 +23,15 @@ static bool choose_isa(Isa *isa) {
     return false;
 }
 
-static bool choose_threads(uint32_t *threads) {
-    const char *wanted = getenv("WEFT_THREADS");
-    if (!wanted || !*wanted) {
-        unsigned cores = system_core_count();
-        *threads = MIN(cores, MAX_THREADS);
-        return true;
-    }
+/* Leaves `value` as it is if the variable is not set. */
+static bool read_number(const char *name, long least, long most, uint32_t *value) {
+    const char *text = getenv(name);
+    if (!text || !*text) return true;
     char *end;
-    long count = strtol(wanted, &end, 10);
-    *threads = (uint32_t)count;
-    if (!*end && count >= 1 && count <= MAX_THREADS) return true;
-    log_message("WEFT_THREADS is \"%s\"; it must be a whole number from 1 to %d", wanted, MAX_THREADS);
+    long number = strtol(text, &end, 10);
+    *value = (uint32_t)number;
+    if (!*end && number >= least && number <= most) return true;
+    log_message("%s is \"%s\"; it must be a whole number from %ld to %ld", name, text, least, most);
     return false;
 }
 
@@ -68,6 +67,7 @@ static void destroy(Device *base) {
     atomic_store(&device->closing, true);
     bell_ring(&device->pool.work, true);
     if (device->thread) thread_join(device->thread);
+    watchdog_stop(&device->watchdog);
     for (uint32_t i = 0; i < device->worker_count; i++) release_worker(&device->workers[i]);
     pass_free(&device->queue.pass);
     routine_cache_free(&device->routines);
@@ -99,13 +99,16 @@ static const DeviceFunctions FUNCTIONS = {
 
 DeviceStatus cpu_device_create(Device **result) {
     Isa isa;
-    uint32_t threads;
+    uint32_t cores = system_core_count(), threads = MIN(cores, MAX_THREADS), timeout = DEFAULT_TIMEOUT;
     *result = NULL;
-    if (!choose_isa(&isa) || !choose_threads(&threads)) return DEVICE_BAD_SETTING;
+    if (!choose_isa(&isa) || !read_number("WEFT_THREADS", 1, MAX_THREADS, &threads) ||
+        !read_number("WEFT_TIMEOUT", 0, MAX_TIMEOUT, &timeout))
+        return DEVICE_BAD_SETTING;
     CpuDevice *device = pages_allocate(device_size(threads));
     if (!device) return DEVICE_OUT_OF_MEMORY;
     device->base.functions = &FUNCTIONS;
     device->isa = isa;
+    device->watchdog.seconds = timeout;
     device->vectorized = vectorized_for(isa);
     device->worker_count = threads;
     for (uint32_t i = 0; i < threads; i++) device->workers[i].device = device;

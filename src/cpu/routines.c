@@ -24,7 +24,7 @@ static void compile(void *context) {
     IrBuilder *b = ir_begin(arena);
     c->request->build(b, c->request->context);
     JitOptions options = {.isa = c->worker->device->isa, .max_lanes = c->request->max_lanes, .name = c->request->name};
-    c->routine = jit_compile(arena, ir_finish(b), options);
+    c->routine = jit_compile(arena, watchdog_guard(c->worker->device, arena, ir_finish(b)), options);
 }
 
 static CachedRoutine *find(RoutineCache *cache, const RoutineRequest *request) {

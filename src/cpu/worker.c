@@ -22,14 +22,20 @@ DeviceCounters *worker_counters(Worker *worker) { return &worker->counters; }
 void *worker_scratch(Worker *worker, size_t size) { return scratch_reserve(worker, &worker->scratch, size); }
 RoutineCache *cpu_device_routines(CpuDevice *device) { return &device->routines; }
 
+static void run(Worker *worker, const JitRoutine *routine, const void *argument, uint32_t count, size_t frame_count) {
+    void *frames = scratch_reserve(worker, &worker->frame, frame_count * routine->frame_size);
+    uint32_t calls = atomic_load_explicit(&worker->calls, memory_order_relaxed);
+    atomic_store_explicit(&worker->calls, calls + 1, memory_order_relaxed);
+    if (frames) routine->run(routine, argument, count, frames);
+    atomic_store_explicit(&worker->calls, calls + 2, memory_order_relaxed);
+}
+
 void worker_run(Worker *worker, const JitRoutine *routine, const void *argument, uint32_t count) {
-    void *frame = scratch_reserve(worker, &worker->frame, routine->frame_size);
-    if (frame) routine->run(routine, argument, count, frame);
+    run(worker, routine, argument, count, 1);
 }
 
 void worker_run_group(Worker *worker, const JitRoutine *routine, const void *argument, uint32_t count) {
-    void *frames = scratch_reserve(worker, &worker->frame, routine->frame_size * divide_up(count, routine->lanes));
-    if (frames) routine->run(routine, argument, count, frames);
+    run(worker, routine, argument, count, divide_up(count, routine->lanes));
 }
 
 void cpu_parallel(Worker *director, uint32_t count, CpuTask *task, void *context) {

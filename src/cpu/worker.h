@@ -3,6 +3,7 @@
 #define WEFT_CPU_WORKER_H
 
 #include "cpu/queue.h"
+#include "cpu/watchdog.h"
 
 enum { MAX_THREADS = 256 };
 
@@ -15,8 +16,9 @@ typedef struct {
 struct Worker {
     _Alignas(CACHE_LINE) CpuDevice *device;
     Scratch scratch, frame, tile, bins, keys, tessellation;
-    Arena compiler; /* for one compilation */
-    Arena piece;    /* for one piece of a draw */
+    Arena compiler;    /* for one compilation */
+    Arena piece;       /* for one piece of a draw */
+    atomic_uint calls; /* twice the routines that it has run, and one more while it is in one */
     Binner binner;
     DeviceCounters counters;
 };
@@ -29,6 +31,7 @@ struct CpuDevice {
     atomic_bool closing;
     Thread *thread; /* worker 1's */
     RoutineCache routines;
+    Watchdog watchdog;
     Pool pool;
     Queue queue;
     /* Worker 0 has no thread of its own: its seat is for a thread that waits on the timeline. */

@@ -1,6 +1,8 @@
 /* Puts a pixel routine together around its shader, and keeps track of which samples are still covered. */
 #include "cpu/pixel/builder.h"
 
+enum { WORTH_SKIPPING = 16, MAX_SKIPS = 4 }; /* instructions of the shader; branches */
+
 void pixel_recipe_fill(PixelRecipe *recipe, const Variant *variant, Grouping grouping) {
     recipe->shader = variant->pipeline->shaders[STAGE_PIXEL];
     memcpy(&recipe->state, &variant->pipeline->pixel, sizeof recipe->state);
@@ -47,6 +49,8 @@ static void test(PixelBuilder *p, IrValue shader_depth) {
 typedef struct {
     PixelBuilder pixel;
     IrValue kept; /* a variable: false once the pixel is discarded */
+    uint32_t instructions_left, nesting;
+    uint32_t open_skips; /* branches that last to the routine's end */
     AccessPlanes planes;
     IrValue inputs[IR_MAX_REGISTERS][4]; /* those that have been read */
 } Lowering;
@@ -80,9 +84,28 @@ static void set_output(PixelBuilder *p, IrIo io, IrValue value) {
     ir_set(p->b, *variable, value);
 }
 
+/* Whatever follows is skipped for a step in which no pixel is alive. */
+static void skip_if_dead(Lowering *l, IrValue alive) {
+    ir_if(l->pixel.b, ir_any(l->pixel.b, alive));
+    l->open_skips++;
+}
+
+static void discard(Lowering *l, IrValue condition) {
+    IrBuilder *b = l->pixel.b;
+    IrValue stays = ir_not(b, condition), alive = ir_and(b, ir_get(b, l->pixel.access.alive), stays);
+    ir_set(b, l->kept, ir_and(b, ir_get(b, l->kept), stays));
+    ir_set(b, l->pixel.access.alive, alive);
+    if (!l->nesting && l->instructions_left >= WORTH_SKIPPING && l->open_skips < MAX_SKIPS &&
+        !l->pixel.recipe->counts_samples)
+        skip_if_dead(l, alive);
+}
+
 static IrValue lower(IrBuilder *b, IrInst inst, void *context) {
     Lowering *l = context;
     PixelBuilder *p = &l->pixel;
+    l->instructions_left--;
+    if (inst.op == IR_IF || inst.op == IR_LOOP) l->nesting++;
+    if (inst.op == IR_END_IF || inst.op == IR_END_LOOP) l->nesting--;
     switch (inst.op) {
     case IR_INPUT:
     case IR_EVALUATE:
@@ -94,10 +117,7 @@ static IrValue lower(IrBuilder *b, IrInst inst, void *context) {
         return value;
     }
     case IR_OUTPUT: set_output(p, inst.io, inst.args[0]); return 0;
-    case IR_DISCARD:
-        ir_set(b, l->kept, ir_and(b, ir_get(b, l->kept), ir_not(b, inst.args[0])));
-        ir_set(b, p->access.alive, ir_and(b, ir_get(b, p->access.alive), ir_not(b, inst.args[0])));
-        return 0;
+    case IR_DISCARD: discard(l, inst.args[0]); return 0;
     default: return access_lower(b, inst, &p->access);
     }
 }
@@ -117,6 +137,7 @@ static void run_shader(Lowering *l) {
     ir_set(b, p->access.alive, any_covered(p));
     for (size_t target = 0; target < DEVICE_MAX_TARGETS; target++)
         for (size_t i = 0; i < 4; i++) p->colors[target][i] = ir_variable(b, IR_TYPE_WORD);
+    l->instructions_left = p->recipe->shader->program.count;
     ir_set_precise(b, false);
     ir_inline(b, p->recipe->shader->program, lower, l);
     ir_set_precise(b, true);
@@ -150,10 +171,10 @@ void pixel_kernel_build(IrBuilder *b, const void *context) {
     bool tests_first = p->state->timing == TEST_BEFORE_SHADER;
     if (tests_first) test(p, 0);
     if (!recipe->shader) return;
-    if (tests_first) ir_if(b, ir_any(b, any_covered(p)));
+    if (tests_first) skip_if_dead(&l, any_covered(p));
     run_shader(&l);
     IrValue depth = p->system_outputs[IR_SV_DEPTH];
     if (p->state->timing == TEST_AFTER_SHADER) test(p, depth ? ir_get(b, depth) : 0);
     output_write_targets(p);
-    if (tests_first) ir_end_if(b);
+    while (l.open_skips--) ir_end_if(b);
 }
