@@ -13,7 +13,7 @@ static void bind_for_reading(Harness *h, ID3D11Texture2D *texture) {
 static void draw_laps(Harness *h, UINT laps, UINT triangles_a_draw) {
     enum { PIXELS = 64 * 64 };
     ID3D11Texture2D *target = harness_target(h, 64, 64, DXGI_FORMAT_R32G32_FLOAT, 1);
-    ID3D11DeviceContext_ClearRenderTargetView(h->context, h->target_view, (float[]){0, 5, 0, 0});
+    ID3D11DeviceContext_ClearRenderTargetView(h->context, h->target_view, ((float[]){0, 5, 0, 0}));
     harness_shader(h, "vs_5_0",
                    "uint first;"
                    "void main(uint id : SV_VertexID, out float4 position : SV_Position, out float lap : V) {"
@@ -27,7 +27,7 @@ static void draw_laps(Harness *h, UINT laps, UINT triangles_a_draw) {
                                                D3D11_BLEND_ONE, D3D11_BLEND_ZERO, D3D11_BLEND_OP_ADD, 15}}};
     ID3D11BlendState *blend;
     assert_ok(ID3D11Device_CreateBlendState(h->device, &desc, &blend));
-    ID3D11DeviceContext_OMSetBlendState(h->context, harness_own(h, blend), (float[]){0.5f, 1, 0, 0}, ~0u);
+    ID3D11DeviceContext_OMSetBlendState(h->context, harness_own(h, blend), ((float[]){0.5f, 1, 0, 0}), ~0u);
     ID3D11DeviceContext_IASetPrimitiveTopology(h->context, TRIANGLES);
     ID3D11Buffer *constants = harness_constants(h, 0, (UINT[4]){0}, 16);
     for (UINT first = 0; first < laps * PIXELS; first += triangles_a_draw) {
@@ -104,7 +104,7 @@ static void an_endless_shader_removes_the_device(void **state) {
                    PIXEL_SHADER("float2 uv : UV", "float x = uv.x; while (x >= 0) x = frac(x + 0.3); return x;"));
     harness_cover(h);
     ID3D11Query *query;
-    assert_ok(ID3D11Device_CreateQuery(h->device, &(D3D11_QUERY_DESC){D3D11_QUERY_EVENT, 0}, &query));
+    assert_ok(ID3D11Device_CreateQuery(h->device, &(D3D11_QUERY_DESC){.Query = D3D11_QUERY_EVENT}, &query));
     ID3D11DeviceContext_End(h->context, harness_own(h, query));
     while (ID3D11DeviceContext_GetData(h->context, (ID3D11Asynchronous *)query, NULL, 0, 0) == S_FALSE) {
     }
