@@ -31,6 +31,7 @@
 typedef int32_t Ints __attribute__((vector_size(4 * LANES)));
 typedef float Floats __attribute__((vector_size(4 * LANES)));
 typedef double Doubles __attribute__((vector_size(8 * LANES)));
+typedef uint16_t Shorts __attribute__((vector_size(2 * LANES)));
 typedef int32_t Ints4 __attribute__((vector_size(16)));
 typedef long long Longs __attribute__((vector_size(4 * LANES))); /* what the x86 intrinsics take */
 

@@ -4,6 +4,7 @@
 #include "cpu/vectorized.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { BATCH = 64, GATHER_READS_PAST = 3 };
 static const float QUAD_LINE_RADIUS = 0.7f, SUBPIXEL = 1.0f / 256;
@@ -58,6 +59,11 @@ static void add_band(Batch *batch, End start, End end, float dx, float dy, uint3
     add_triangle(batch, id);
 }
 
+static int32_t subpixels(float snapped) { return (int32_t)(snapped / SUBPIXEL); }
+
+/* A pixel owns its right and bottom borders. */
+static int32_t pixel_holding(int32_t at) { return (at - 1) >> 8; }
+
 static void add_point(Batch *batch, End point, uint32_t id) {
     if (batch->g->pipeline->pixel.samples > 1) {
         End top = point, bottom = point;
@@ -67,25 +73,27 @@ static void add_point(Batch *batch, End point, uint32_t id) {
         return;
     }
     /* The square holds one pixel's centre, and so does this triangle. */
-    point.at.x = ceilf(point.at.x) - 1;
-    point.at.y = ceilf(point.at.y) - 1;
+    point.at.x = (float)pixel_holding(subpixels(point.at.x));
+    point.at.y = (float)pixel_holding(subpixels(point.at.y));
     add_corner(batch, point, 0, 0);
     add_corner(batch, point, 1.25f, 0);
     add_corner(batch, point, 0, 1.25f);
     add_triangle(batch, id);
 }
 
-static float snap(double coordinate) { return (float)rint(coordinate / SUBPIXEL) * SUBPIXEL; }
+/* Adding this leaves a double whose last bit is worth a subpixel. */
+static float snap(double coordinate) { return (float)(coordinate + 0x1.8p44 - 0x1.8p44); }
 
 /* The diamond-exit rule. Along its major axis a line crosses one diamond in each column of pixels. This gives the
  * boundary between the columns whose diamonds the line has left by this point, and the rest. */
 static float exit_boundary(ScreenVertex at, bool x_major, bool forward) {
-    float column = ceilf(at.x) - 1, row = ceilf(at.y) - 1, dx = at.x - column - 0.5f, dy = at.y - row - 0.5f;
-    float distance = fabsf(dx) + fabsf(dy), along = x_major ? dx : dy;
+    enum { HALF = 128 };
+    int32_t x = subpixels(at.x), y = subpixels(at.y), column = pixel_holding(x), row = pixel_holding(y);
+    int32_t dx = x - (2 * column + 1) * HALF, dy = y - (2 * row + 1) * HALF;
     /* A diamond owns its lower edges and bottom corner, and for a y-major line its right corner. */
-    bool inside = distance < 0.5f || (distance == 0.5f && (dy > 0 || (!x_major && dx == 0.5f)));
-    bool left_behind = !inside && (forward ? along > 0 : along < 0);
-    return (x_major ? column : row) + (left_behind == forward ? 1.0f : 0.0f);
+    int32_t reach = HALF + ((dy > 0) | (!x_major & (dx == HALF))), along = (x_major ? dx : dy) * (forward ? 1 : -1);
+    bool left_behind = (abs(dx) + abs(dy) >= reach) & (along > 0);
+    return (float)((x_major ? column : row) + (left_behind == forward));
 }
 
 /* Slides an end along the line, if need be, until the pixel centres on its far side are those past `boundary`. */

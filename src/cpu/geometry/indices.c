@@ -1,8 +1,6 @@
 /* Reads index buffers, and finds the vertices that a piece needs, so that each is shaded about once. */
 #include "cpu/vectorized_table.h"
 
-typedef uint16_t Shorts __attribute__((vector_size(2 * LANES)));
-
 /* Indices past the end of the buffer read as zero. Vectors may read past it, into the buffer's padding. */
 void SIMD_NAME(indices_read)(const Draw *draw, uint64_t first, uint32_t count, uint32_t *indices) {
     if (!draw->command->indexed) {
