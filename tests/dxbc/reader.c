@@ -138,6 +138,15 @@ static void turns_masks_back_into_bools(void **state) {
     assert_int_equal(count_op(program, IR_OR), 1);
 }
 
+static void reads_inputs_before_a_loop(void **state) {
+    (void)state;
+    static const char code[] = "loop; iadd r0.x, r0.x, v0.z; loop; breakc_z r0.x; ushr r0.x, r0.x, v0.w; endloop;"
+                               "iadd r1.x, r1.x, l(-1); breakc_z r1.x; endloop; mov o0.x, r0.x;";
+    IrProgram program = read_valid(assemble_rows(code)).program, start = {program.code, 1};
+    while (program.code[start.count].op != IR_LOOP) start.count++;
+    assert_true(count_op(start, IR_INPUT) == 2 && count_op(program, IR_INPUT) == 2);
+}
+
 /* What each sample declares must survive being written and read again. */
 static void check_samples(const IrShader *shaders) {
     const IrShader *hull = &shaders[STAGE_HULL], *geometry = &shaders[STAGE_GEOMETRY], *pixel = &shaders[STAGE_PIXEL];
@@ -246,6 +255,7 @@ int main(void) {
         cmocka_unit_test(keeps_only_what_is_used),
         cmocka_unit_test(is_precise_unless_allowed_to_refactor),
         cmocka_unit_test(turns_masks_back_into_bools),
+        cmocka_unit_test(reads_inputs_before_a_loop),
         cmocka_unit_test(reads_and_rewrites_every_stage),
         cmocka_unit_test(refuses_with_the_cause),
         cmocka_unit_test(limits_nesting_and_expansion),

@@ -179,6 +179,34 @@ static void read_if(Reader *r, const Instruction *instruction) {
     push(r, (Construct){.opcode = OP_IF});
 }
 
+static bool is_fixed_input(const Operand *operand) {
+    bool is_input = operand->type == REG_INPUT || operand->type == REG_INPUT_POINT || operand->type == REG_OUTPUT_POINT;
+    return is_input && !operand->relative[0] && !operand->relative[1];
+}
+
+/* To name an input costs nothing in DXBC, but a back end fetches or interpolates it where it is read. So those that a
+ * loop names are read before it, and the builder finds them again inside. */
+static void read_inputs_ahead(Reader *r) {
+    Instruction instruction;
+    unsigned depth = 1;
+    for (const uint32_t *token = r->next; depth && token < r->end; token = reader_skip(r, token)) {
+        dxbc_decode(&r->job, token, r->end, &instruction);
+        depth += instruction.opcode == OP_LOOP;
+        depth -= instruction.opcode == OP_ENDLOOP;
+        for (unsigned i = 0; i < instruction.operand_count; i++)
+            if (is_fixed_input(&instruction.operands[i])) reader_vector(r, &instruction.operands[i], 4, 'f');
+    }
+}
+
+static void read_loop(Reader *r) {
+    bool is_outermost = true;
+    for (unsigned i = 0; i < r->constructs.count; i++) is_outermost &= r->constructs.items[i].opcode != OP_LOOP;
+    if (is_outermost) read_inputs_ahead(r);
+    reader_join(r);
+    ir_loop(r->b);
+    push(r, (Construct){.opcode = OP_LOOP});
+}
+
 static void read_end(Reader *r, Opcode opcode) {
     bool has_else = innermost(r) && innermost(r)->opcode == OP_ELSE;
     expect_open(r, opcode == OP_ENDLOOP ? OP_LOOP : has_else ? OP_ELSE : OP_IF, opcode);
@@ -195,11 +223,7 @@ void reader_flow(Reader *r, const Instruction *instruction) {
         reader_join(r);
         ir_else(r->b);
         break;
-    case OP_LOOP:
-        reader_join(r);
-        ir_loop(r->b);
-        push(r, (Construct){.opcode = OP_LOOP});
-        break;
+    case OP_LOOP: read_loop(r); break;
     case OP_ENDIF:
     case OP_ENDLOOP: read_end(r, instruction->opcode); break;
     case OP_SWITCH: open_switch(r, instruction); break;

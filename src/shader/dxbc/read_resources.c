@@ -166,7 +166,7 @@ static void read_texture_size(Reader *r, const Instruction *instruction) {
 /* 0 for the rasterizer. */
 static IrValue multisampled_view(Reader *r, const Instruction *instruction) {
     if (instruction->operands[1].type == REG_RASTERIZER && r->shader->stage == STAGE_PIXEL) return 0;
-    return resource_of(r, instruction, 1, VIEW, MULTISAMPLED | SAMPLED).handle;
+    return resource_of(r, instruction, 1, VIEW, MULTISAMPLED).handle;
 }
 
 void reader_query(Reader *r, const Instruction *instruction) {
