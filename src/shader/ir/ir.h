@@ -116,8 +116,8 @@ char *ir_print(Arena *arena, IrProgram program);
 const char *ir_validate(Arena *arena, IrProgram program);
 /* Forwards variables, folds, merges, flattens small branches and drops dead code, in time linear in the length. */
 IrProgram ir_optimize(Arena *arena, IrProgram program);
-/* Rewrites every IR_EXPANDED opcode, and fuses multiplies into the adds that are not precise, and drops what that leaves
- * unused. An optimised program needs no second ir_optimize. */
+/* Rewrites every IR_EXPANDED opcode, and fuses multiplies into the adds that are not precise, and drops what that
+ * leaves unused. An optimised program needs no second ir_optimize. */
 IrProgram ir_expand(Arena *arena, IrProgram program);
 
 #endif
