@@ -1,5 +1,5 @@
 # Each folder lists its test programs, one for each source file: internal_tests link the core, and api_tests libweft.
-# Its test_support sources and test_dependencies go into each of them, and support/ into all the api_tests.
+# Its test_support sources and test_dependencies go into each of them.
 test_include = include_directories('.')
 subdir('support')
 
@@ -16,10 +16,15 @@ foreach folder : ['base', 'format', 'ir', 'dxbc', 'hlsl', 'jit', 'access', 'cpu'
   test_support = []
   test_dependencies = []
   subdir(folder)
+  support_library = []
+  if test_support.length() > 0
+    support_library = static_library(folder, test_support, include_directories: [test_include, source_include],
+                                     dependencies: [sdk_dependency, cmocka, test_dependencies])
+  endif
   foreach name : internal_tests + api_tests
-    subject = name in api_tests ? api_test_dependency : core_dependency
-    program = executable(folder + '-' + name, folder / name + '.c', test_support, include_directories: test_include,
-                         dependencies: [subject, cmocka, test_dependencies])
+    subject = name in api_tests ? weft_dependency : core_dependency
+    program = executable(folder + '-' + name, folder / name + '.c', include_directories: test_include,
+                         link_whole: support_library, dependencies: [subject, cmocka, test_dependencies])
     test(folder + '/' + name, program, suite: [name in api_tests ? 'api' : 'internal', folder],
          depends: test_dlls, timeout: 300)
   endforeach

@@ -24,7 +24,8 @@ if on_windows
                           command: [cc.cmd_array(), '-shared', '-s', '@INPUT@', '-o', '@OUTPUT@'])
   endforeach
   # Programs link as they would for Windows itself.
-  weft_dependency = declare_dependency(sources: 'com/guids.c', dependencies: [sdk_dependency, system_dependencies],
+  guids = static_library('guids', 'com/guids.c', dependencies: sdk_dependency)
+  weft_dependency = declare_dependency(link_with: guids, dependencies: [sdk_dependency, system_dependencies],
                                        link_args: ['-ld3d11', '-ldxgi', '-ld3dcompiler_47'])
 else
   weft_dependency = declare_dependency(link_with: libweft, dependencies: [sdk_dependency, system_dependencies])
