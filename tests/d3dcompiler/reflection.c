@@ -15,8 +15,8 @@ static void describes_constants(void **state) {
     (void)state;
     ID3D11ShaderReflection *shader =
         reflect("ps_5_0",
-                "struct Light { float3 direction; float power; float range; };"
-                "cbuffer Scene { float2 fog = float2(3, 4); Light lights[2]; float4x3 bones; };"
+                "typedef float4x3 Bone; struct Light { float3 direction; float power; float range; };"
+                "cbuffer Scene { float2 fog = float2(3, 4); Light lights[2]; Bone bones; };"
                 "float4 main() : SV_Target { return lights[1].range; }",
                 &IID_ID3D11ShaderReflection);
     ID3D11ShaderReflectionConstantBuffer *buffer = CALL(shader, GetConstantBufferByName, "Scene");
@@ -45,6 +45,7 @@ static void describes_constants(void **state) {
     assert_result(range->lpVtbl->IsEqual(range, CALL(light, GetMemberTypeByIndex, 0)), S_FALSE);
     assert_ok(CALL(CALL(CALL(buffer, GetVariableByName, "bones"), GetType), GetDesc, &type));
     assert_true(type.Class == D3D_SVC_MATRIX_COLUMNS && type.Rows == 4 && type.Columns == 3);
+    assert_string_equal(type.Name, "Bone");
 
     /* What is missing is a stand-in, so a chain of calls fails only at its end. */
     ID3D11ShaderReflectionVariable *missing =
@@ -83,12 +84,13 @@ static void describes_bindings_for_both_versions(void **state) {
 
 static void describes_a_pixel_shader(void **state) {
     (void)state;
-    ID3D11ShaderReflection *shader = reflect(
-        "ps_5_0",
-        "Texture2D image; SamplerState smooth; [earlydepthstencil]"
-        "void main(float3 uv : UV2, uint i : SV_SampleIndex, out min16float2 color : SV_Target1, out uint mask : SV_Coverage) {"
-        "    color = (min16float2)image.SampleBias(smooth, uv.xz, 1).xy; mask = i; }",
-        &IID_ID3D11ShaderReflection);
+    ID3D11ShaderReflection *shader =
+        reflect("ps_5_0",
+                "Texture2D image; SamplerState smooth; [earlydepthstencil]"
+                "void main(float3 uv : UV2, uint i : SV_SampleIndex, out min16float2 color : SV_Target1,"
+                "    out uint mask : SV_Coverage) {"
+                "    color = (min16float2)image.SampleBias(smooth, uv.xz, 1).xy; mask = i; }",
+                &IID_ID3D11ShaderReflection);
     D3D11_SHADER_DESC whole;
     assert_ok(CALL(shader, GetDesc, &whole));
     assert_true(whole.Version == 0x50 && whole.InputParameters == 2 && whole.OutputParameters == 2);

@@ -29,7 +29,8 @@ static void computes_as_the_spec_says(void **state) {
          {{F(1), F(2), F(3), F(4)}, {F(10), F(14), F(14), F(30)}}},
         {"iadd o0.x, v0.x, -v0.y; imad o0.y, -v0.x, v0.y, l(1); imul o0.z, o0.w, -v0.x, v0.y;",
          {{3, 5}, {-2u, -14u, ALL, -15u}}},
-        {"umul o0.x, null, v0.x, v0.y; imul o0.y, null, v0.x, v0.y; udiv o0.z, null, v0.y, v0.z; udiv null, o0.w, v0.x, v0.y;",
+        {"umul o0.x, null, v0.x, v0.y; imul o0.y, null, v0.x, v0.y;"
+         "udiv o0.z, null, v0.y, v0.z; udiv null, o0.w, v0.x, v0.y;",
          {{ALL, 7, 0}, {6, ALL, ALL, 3}}},
         {"uaddc r0.x, r1.x, v0.x, v0.y; usubb r0.y, r1.y, v0.y, v0.x; mov o0.xy, r0.xyxx; mov o0.zw, r1.xxxy;",
          {{ALL, 2}, {1, 3, 1, 1}}},
@@ -37,14 +38,16 @@ static void computes_as_the_spec_says(void **state) {
          {{0, 1, 5, 6}, {5, 6, 6, 5}}},
         {"lt o0.x, v0.x, v0.y; ne o0.y, v0.z, v0.z; ge o0.z, v0.z, v0.x; ilt o0.w, v0.w, l(0);",
          {{F(1), F(2), 0x7fc00000, ALL}, {ALL, ALL, 0, ALL}}},
-        {"ubfe o0.x, l(4), l(4), v0.x; ibfe o0.y, l(4), l(4), v0.x; bfi o0.z, l(8), l(8), v0.x, v0.y; firstbit_hi o0.w, v0.x;",
+        {"ubfe o0.x, l(4), l(4), v0.x; ibfe o0.y, l(4), l(4), v0.x;"
+         "bfi o0.z, l(8), l(8), v0.x, v0.y; firstbit_hi o0.w, v0.x;",
          {{0xa5, 0x11111111}, {10, -6u, 0x1111a511, 24}}},
         {"sincos o0.x, null, v0.x; round_ne o0.y, v0.y; round_ni o0.z, -v0.y; ftou o0.w, -v0.y;",
          {{0, F(2.5f)}, {0, F(2), F(-3), 0}}},
         /* 1.5 and -2 as doubles are 0x3ff8... and 0xc000... */
         {"ftod r0.xyzw, v0.xyxx; dadd o0.xy, r0.xyxy, -|r0.zwzw|; dmov_sat o0.zw, r0.xyxy;",
          {{F(1.5f), F(-2)}, {0, 0xbfe00000, 0, 0x3ff00000}}},
-        {"itod r0.xyzw, v0.xyxx; dlt o0.yw, r0.xyzw, r0.zwxy; dmovc r1.xyzw, v0.zwzz, r0.xyzw, r0.zwxy; dtoi o0.xz, r1.xyzw;",
+        {"itod r0.xyzw, v0.xyxx; dlt o0.yw, r0.xyzw, r0.zwxy;"
+         "dmovc r1.xyzw, v0.zwzz, r0.xyzw, r0.zwxy; dtoi o0.xz, r1.xyzw;",
          {{-3u, 8, 0, 1}, {8, ALL, 8, 0}}},
     };
     check_cases(cases, COUNT_OF(cases));
@@ -73,7 +76,8 @@ static void follows_flow_control(void **state) {
         {call, {{0, 0}, {0x11}}},
         {call, {{1, 0}, {0x111}}},
         {call, {{1, 1}, {0x100}}},
-        {"mov o0.x, l(1); if_z v0.x; mov o0.x, l(2); ret; else; mov o0.y, l(3); endif; mov o0.z, l(4); ret; mov o0.w, l(5);",
+        {"mov o0.x, l(1); if_z v0.x; mov o0.x, l(2); ret; else; mov o0.y, l(3); endif;"
+         "mov o0.z, l(4); ret; mov o0.w, l(5);",
          {{1}, {1, 3, 4, 0}}},
     };
     check_cases(cases, COUNT_OF(cases));

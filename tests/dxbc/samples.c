@@ -32,7 +32,8 @@ const char *const sample_shaders[] = {
 
     "ps_5_0; in P 0 xyzw 1; in U 1 xyz; in F 2 x 9; out SV_Target 0 xyzw 13; out SV_Depth - x 14;"
     "dcl_globalFlags:5; dcl_sampler s1; dcl_sampler:1 s2; dcl_resource:3 t0 21845; dcl_resource:10 t1 21845;"
-    "dcl_resource:132 t2 21845; dcl_uav_typed:3 u1 17476; dcl_input_ps:6 v1.xyz; dcl_input_ps_sgv:1 v2.x 9; dcl_temps 3;"
+    "dcl_resource:132 t2 21845; dcl_uav_typed:3 u1 17476;"
+    "dcl_input_ps:6 v1.xyz; dcl_input_ps_sgv:1 v2.x 9; dcl_temps 3;"
     "discard_z v2.x; sample r0.xyzw, v1.xyxx, t0.wzyx, s1; sample_d r1.xyzw, r0.xyzw, t1.xyzw, s1, v1.xyzx, v0.xyzx;"
     "gather4_po_c r0.xyzw, r1.xyxx, r1.zwzz, t0.xyzw, s2.x, v1.z; sample_c_lz r1.x, r0.xyxx, t0.xxxx, s2, r0.w;"
     "ldms r2.xy, r0.xyxx, t2.xyzw, r1.x; resinfo:1 r2.zw, l(0), t0.xxxy; lod r1.y, r2.xyxx, t0.xyzw, s1;"

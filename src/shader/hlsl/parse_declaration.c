@@ -256,6 +256,12 @@ void parse_typedef(Parser *p) {
         Token name = parser_expect_name(p);
         const Type *type = parse_declared_type(p, &specifiers, false);
         if (type->name == scope_qualify(p, name.name) && specifiers.defines_type) continue;
+        if (type_is_numeric(type)) {
+            /* Reflection calls it by this name. */
+            Type *named = type_copy(p->c, type);
+            named->name = name.name;
+            type = named;
+        }
         scope_declare(p, scope_qualify(p, name.name), name.location,
                       (Symbol){.type = type, .is_const = specifiers.modifiers & MODIFIER_CONST});
     } while (parser_accept(p, ','));

@@ -25,6 +25,7 @@ static const ReflectType *reflect_type(Reflector *r, const Type *whole, Layout l
         result->type_class =
             type->kind == TYPE_MATRIX && type->order != ORDER_ROWS ? REFLECT_CLASS_MATRIX_COLUMNS : type->kind;
         if (type->kind == TYPE_SCALAR && type->scalar == SCALAR_UINT) result->name = "dword";
+        if (type->name) result->name = type->name->text;
         return result;
     }
     ReflectMember *members = ARENA_NEW(c->arena, ReflectMember, type->fields.count + 1);
