@@ -61,6 +61,11 @@ typedef struct {
 Analysis analyze_kernel(Arena *arena, IrProgram kernel, uint32_t lanes);
 void schedule_kernel(Analysis *analysis);
 
+/* For each word, how much it probably grows from one lane of a vector to the next, or STRIDE_UNKNOWN. NULL if the
+ * kernel has no INVOCATION to start from. */
+enum { STRIDE_UNKNOWN = INT32_MIN };
+const int32_t *guess_strides(const Analysis *analysis, uint32_t width);
+
 /* The variation of the addresses of a LOAD or a STORE. */
 uint8_t address_variation(const Analysis *analysis, const IrInst *inst);
 

@@ -175,10 +175,21 @@ static Reg take_best_candidate(Allocator *a, Loop *loop, Bank bank) {
     return best->reg;
 }
 
-/* The loop's own values come first. The registers that they leave go to the outside values that it uses most, and then
- * to those that are in one already. */
+static int count_variables(const Allocator *a, const Loop *loop, Bank bank) {
+    int count = 0;
+    for (unsigned i = 0; i < loop->candidates.count; i++) {
+        const Virtual *v = &a->regs[loop->candidates.items[i].reg];
+        count += v->kind == KIND_VARIABLE && v->bank == bank;
+    }
+    return count;
+}
+
+/* The registers that the loop's own values leave go to the outside values that it uses most, and then to those that
+ * are in one already. Variables get some however full the loop is: a round ends by writing them and starts by reading
+ * them, and it costs no more to evict them in between. */
 static void choose_residents(Allocator *a, Loop *loop, Bank bank) {
-    int room = __builtin_popcountll(a->allocatable[bank]) - (int)loop->peak[bank] - 1;
+    int registers = __builtin_popcountll(a->allocatable[bank]), variables = count_variables(a, loop, bank);
+    int room = MAX(registers - (int)loop->peak[bank] - 1, MIN(variables, registers * 3 / 4));
     Reg chosen[PHYSICAL_COUNT];
     unsigned count = 0;
     uint64_t kept = 0;

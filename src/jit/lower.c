@@ -217,6 +217,7 @@ void lower_kernel(Machine *m, IrProgram kernel, uint32_t lanes) {
     schedule_kernel(&analysis);
     Lowering l = {.machine = m, .analysis = &analysis, .code = kernel.code, .lanes = lanes, .width = m->target->width};
     l.width_shift = (unsigned)__builtin_ctz(l.width);
+    l.strides = guess_strides(&analysis, l.width);
     l.part_count = lanes / l.width;
     l.values = ARENA_NEW(m->arena, Lowered, kernel.count);
     l.level = l.levels;

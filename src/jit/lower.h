@@ -61,7 +61,8 @@ typedef struct {
     ARRAY(bool) open_scopes;
     Scope turn; /* one part's run through a chunk */
     ARRAY(ItemOffset) item_offsets;
-    int32_t call_area; /* in the frame, or 0 */
+    const int32_t *strides; /* see guess_strides */
+    int32_t call_area;      /* in the frame, or 0 */
 } Lowering;
 
 static inline unsigned part_mask(const Lowering *l, IrValue value) {
@@ -87,6 +88,16 @@ Reg lower_get(Lowering *l, IrValue value, unsigned part);
 void lower_set(Lowering *l, IrValue value, unsigned part);
 void zero_variables(Lowering *l, const uint64_t *set);
 uint32_t begin_loop(Machine *m);
+
+/* Two ways to do one thing within a part's turn: the first if the condition holds in some lane, or else the other.
+ * The registers after the join are as the other leaves them, so that should be the common one. */
+typedef struct {
+    uint32_t label;
+    Scope turn, scope;
+} Fork;
+Fork fork_on_any(Lowering *l, Reg condition);
+void fork_other_way(Lowering *l, Fork *fork);
+void fork_join(Lowering *l, const Fork *fork);
 
 Reg lower_pointer(Lowering *l, IrValue value);
 void choose_pinned_pointers(Lowering *l);

@@ -83,6 +83,24 @@ Access access_of(Lowering *l, IrValue value, unsigned part) {
     return access;
 }
 
+Reg suppose_regular(Lowering *l, const Access *access, Access *regular) {
+    Machine *m = l->machine;
+    int32_t stride = l->strides && access->memory.addressing == IR_ADDRESS_PLAIN ? l->strides[access->offset] : 0;
+    if (stride <= 0 || !(access->varies & VARIES_IN_QUAD)) return REG_NONE;
+    Reg offsets = lowered(l, access->offset, access->first_lane >> l->width_shift);
+    *regular = (Access){.start = access->start, .varies = VARIES_WHOLLY};
+    regular->memory =
+        (IrMemory){.stride = (uint16_t)stride, .size = access->memory.size, .addressing = IR_ADDRESS_ITEM, .group = 1};
+    regular->run = stride == 4 && access->memory.size == 4 ? l->width : 0;
+    regular->start.index = machine_unary(m, OP_EXTRACT, offsets);
+    uint32_t steps[MAX_WIDTH];
+    for (unsigned lane = 0; lane < l->width; lane++) steps[lane] = lane * (uint32_t)stride;
+    /* The maximum keeps offsets that wrap around from passing. */
+    Reg first = machine_unary(m, OP_SPLAT, regular->start.index);
+    Reg distances = machine_binary(m, IR_ISUB, machine_binary(m, IR_UMAX, offsets, first), first);
+    return machine_binary(m, IR_IEQ, distances, machine_vector(m, steps)) ^ REG_INVERTED;
+}
+
 /* Not by way of memory: on Zen 3, eight loads from a vector that has just been stored take four times as long. */
 static Reg extract(Lowering *l, Scalars *scalars, Reg vector, bool every_lane, unsigned lane) {
     Machine *m = l->machine;

@@ -27,15 +27,45 @@ static void run_doubles(Call *call) {
     }
 }
 
-/* The rows are the offset, the value, the comparand and the condition. */
+/* The rows of an atomic operation. The offsets give way to what the words held. */
+enum { OFFSET, VALUE, COMPARAND, WANTED };
+
 static void run_atomics(Call *call) {
     for (unsigned lane = 0; lane < call->count; lane++) {
-        uint32_t *row = call->rows[0];
-        row[lane] = call->rows[3][lane] ? ir_evaluate_atomic((IrAtomic)call->detail, call->pointer + row[lane],
-                                                             call->rows[1][lane], call->rows[2][lane])
-                                        : 0;
+        uint32_t *row = call->rows[OFFSET], value = call->rows[VALUE][lane], comparand = call->rows[COMPARAND][lane];
+        row[lane] = call->rows[WANTED][lane]
+                        ? ir_evaluate_atomic((IrAtomic)call->detail, call->pointer + row[lane], value, comparand)
+                        : 0;
     }
 }
+
+/* Neighbouring lanes that add to one word, as those that append to a buffer do, take its lock once. */
+static void run_atomic_additions(Call *call) {
+    uint32_t *row = call->rows[OFFSET];
+    const uint32_t *values = call->rows[VALUE], *wanted = call->rows[WANTED];
+    for (unsigned lane = 0, end; lane < call->count; lane = end) {
+        uint32_t sum = values[lane], old = 0;
+        for (end = lane + 1; wanted[lane] && end < call->count && (!wanted[end] || row[end] == row[lane]); end++)
+            sum += values[end] & wanted[end];
+        if (wanted[lane]) old = ir_evaluate_atomic(IR_ATOMIC_ADD, call->pointer + row[lane], sum, 0);
+        for (unsigned i = lane; i < end; old += values[i] & wanted[i], i++) row[i] = old & wanted[i];
+    }
+}
+
+ALWAYS_INLINE void update_privately(Call *call, IrAtomic operation) {
+    for (unsigned lane = 0, count = (unsigned)call->count; lane < count; lane++) {
+        uint32_t old = 0;
+        if (call->rows[WANTED][lane]) {
+            uint32_t *word = (uint32_t *)(void *)(call->pointer + call->rows[OFFSET][lane]);
+            old = *word;
+            *word = ir_atomic_result(operation, old, call->rows[VALUE][lane], call->rows[COMPARAND][lane]);
+        }
+        call->rows[OFFSET][lane] = old;
+    }
+}
+
+static void run_private_atomics(Call *call) { update_privately(call, (IrAtomic)call->detail); }
+static void run_private_additions(Call *call) { update_privately(call, IR_ATOMIC_ADD); }
 
 static void run_zero(Call *call) { memset(call->pointer, 0, call->count); }
 
@@ -69,9 +99,10 @@ void call_to_zero(Lowering *l, int32_t displacement, size_t size) {
 static void pass_atomic_operands(Lowering *l, const IrInst *inst, unsigned part) {
     Machine *m = l->machine;
     Reg mask = lanes_where(l, inst->args[3], part), yes = machine_splat(m, UINT32_MAX);
-    pass(l, row_address(l, 0, part), lowered(l, inst->args[1], part));
-    for (unsigned i = 0; i < 2; i++) pass(l, row_address(l, 1 + i, part), lowered_component(l, inst->args[2], i, part));
-    pass(l, row_address(l, 3, part), mask ? machine_select(m, mask, yes, machine_splat(m, 0)) : yes);
+    pass(l, row_address(l, OFFSET, part), lowered(l, inst->args[1], part));
+    for (unsigned i = 0; i < 2; i++)
+        pass(l, row_address(l, VALUE + i, part), lowered_component(l, inst->args[2], i, part));
+    pass(l, row_address(l, WANTED, part), mask ? machine_select(m, mask, yes, machine_splat(m, 0)) : yes);
 }
 
 static void pass_operands(Lowering *l, const IrInst *inst, unsigned part) {
@@ -99,13 +130,15 @@ static void take_results(Lowering *l, IrValue value, unsigned part) {
 }
 
 void lower_call(Lowering *l, IrValue value) {
+    static void (*const atomics[2][2])(Call *) = {{run_atomics, run_atomic_additions},
+                                                  {run_private_atomics, run_private_additions}};
     const IrInst *inst = &l->code[value];
     unsigned last_part = part_mask(l, value), count = is_uniform(l->analysis, value) ? 1 : (last_part + 1) * l->width;
     for (unsigned part = 0; part <= last_part; part++)
         (inst->op == IR_MEMORY_ATOMIC ? pass_atomic_operands : pass_operands)(l, inst, part);
     if (inst->op == IR_MEMORY_ATOMIC) {
         pass(l, field_address(l, offsetof(Call, pointer)), l->values[inst->args[0]].parts[0]);
-        emit_call(l, run_atomics, inst->imm, count);
+        emit_call(l, atomics[!!(inst->flags & IR_PRIVATE)][inst->imm == IR_ATOMIC_ADD], inst->imm, count);
     } else {
         emit_call(l, inst->op == IR_UDIV ? run_division : run_doubles, inst->op, count);
     }

@@ -203,6 +203,31 @@ static void lower_exit(Lowering *l, IrValue value) {
     skip_if_deserted(l);
 }
 
+static void open_way(Lowering *l) { l->turn = l->level->scope = open_scope(l); }
+
+Fork fork_on_any(Lowering *l, Reg condition) {
+    Fork fork = {l->machine->label_count++, l->turn, l->level->scope};
+    emit_control(l->machine, OP_JUMP_IF_NONE, fork.label, machine_upright(l->machine, condition));
+    open_way(l);
+    return fork;
+}
+
+void fork_other_way(Lowering *l, Fork *fork) {
+    uint32_t join = l->machine->label_count++;
+    emit_control(l->machine, OP_JUMP, join, 0);
+    emit_control(l->machine, OP_LABEL, fork->label, 0);
+    fork->label = join;
+    l->open_scopes.items[l->turn] = false;
+    open_way(l);
+}
+
+void fork_join(Lowering *l, const Fork *fork) {
+    emit_control(l->machine, OP_LABEL, fork->label, 0);
+    l->open_scopes.items[l->turn] = false;
+    l->turn = fork->turn;
+    l->level->scope = fork->scope;
+}
+
 static void lower_barrier(Lowering *l, const IrInst *inst) {
     /* A group runs on one thread, so only what other groups see needs ordering. */
     if (inst->imm & IR_BARRIER_DEVICE_UAV) emit_control(l->machine, OP_FENCE, 0, 0);

@@ -91,27 +91,50 @@ static LoadPlan plan_load(const Lowering *l, IrValue load) {
     return !(varies & VARIES_IN_QUAD) && (used & (used - 1)) ? LOAD_PACKED : LOAD_AT_ONCE;
 }
 
+static void load_at_once(Lowering *l, const Access *access, uint32_t used, Reg *words) {
+    bool varying = access->varies & VARIES_IN_QUAD;
+    if (varying && access->memory.size == 16 && (used & (used - 1))) {
+        load_transposed(l, access, words);
+        return;
+    }
+    while (used) {
+        unsigned word = take_bit(&used);
+        if (varying && (used & 2u << word))
+            load_pairs(l, access, 4 * word, &words[take_bit(&used) - 1]);
+        else
+            words[word] = load_words(l, access, 4 * word);
+    }
+}
+
+static void load_into_variables(Lowering *l, const Access *access, uint32_t used, const Reg *variables) {
+    Reg words[4];
+    load_at_once(l, access, used, words);
+    while (used) {
+        unsigned word = take_bit(&used);
+        machine_move(l->machine, variables[word], words[word]);
+    }
+}
+
 void lower_load(Lowering *l, IrValue value, unsigned part) {
     LoadPlan plan = plan_load(l, value);
     if (plan == LOAD_ON_DEMAND) return;
     Lowered *load = &l->values[value];
     if (!load->components) load->components = arena_take(l->machine->arena, l->part_count * sizeof *load->components);
     Reg *words = load->components[part];
-    Access access = access_of(l, value, part);
+    Access access = access_of(l, value, part), regular;
     uint32_t used = used_words(l, value);
-    bool varying = access.varies & VARIES_IN_QUAD;
+    Reg irregular = suppose_regular(l, &access, &regular);
     if (plan == LOAD_PACKED) {
         words[0] = load_packed(l, &access);
-    } else if (varying && access.memory.size == 16 && (used & (used - 1))) {
-        load_transposed(l, &access, words);
+    } else if (!irregular) {
+        load_at_once(l, &access, used, words);
     } else {
-        while (used) {
-            unsigned word = take_bit(&used);
-            if (varying && (used & 2u << word))
-                load_pairs(l, &access, 4 * word, &words[take_bit(&used) - 1]);
-            else
-                words[word] = load_words(l, &access, 4 * word);
-        }
+        for (unsigned i = 0; i < 4; i++) words[i] = machine_register(l->machine, BANK_VECTOR, KIND_VARIABLE);
+        Fork fork = fork_on_any(l, irregular);
+        load_into_variables(l, &access, used, words);
+        fork_other_way(l, &fork);
+        load_into_variables(l, &regular, used, words);
+        fork_join(l, &fork);
     }
 }
 
@@ -213,6 +236,13 @@ void lower_store(Lowering *l, IrValue value, unsigned part) {
     for (unsigned i = 0; i < divide_up(inst->memory.size, 4); i++)
         words[i] = lowered_component(l, inst->args[2], i, part);
     Reg mask = lanes_where(l, inst->args[3], part);
-    Access access = access_of(l, value, part);
+    Access access = access_of(l, value, part), regular;
+    Reg irregular = suppose_regular(l, &access, &regular);
+    Fork fork = irregular ? fork_on_any(l, mask ? machine_or(l->machine, irregular, mask ^ REG_INVERTED) : irregular)
+                          : (Fork){0};
     store_words(l, &access, words, l->analysis->nodes[value].varies, mask, inst->flags & IR_PRIVATE);
+    if (!irregular) return;
+    fork_other_way(l, &fork);
+    store_words(l, &regular, words, VARIES_WHOLLY, REG_NONE, false);
+    fork_join(l, &fork);
 }

@@ -18,6 +18,9 @@ typedef struct {
 Access access_of(Lowering *l, IrValue value, unsigned part);
 /* `lane` counts within the part. */
 Address lane_address(Lowering *l, const Access *access, unsigned lane);
+/* If the offsets are probably evenly spaced: gives the access that they would make, and returns a bool that is true in
+ * any lane that proves otherwise. If not, REG_NONE. */
+Reg suppose_regular(Lowering *l, const Access *access, Access *regular);
 /* A lane of a word, in a general register; `lane` counts within the step. */
 Reg lowered_scalar(Lowering *l, IrValue value, unsigned lane);
 

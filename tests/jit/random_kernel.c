@@ -164,6 +164,14 @@ static IrValue table(Generator *g) {
     return below(g, 8) ? pointer : ir_pointer_add(g->b, pointer, masked(g, word_of(g, UNIFORM), 63));
 }
 
+/* Evenly spaced, but for a few lanes. */
+static IrValue nearly_regular_offset(Generator *g, unsigned stride, uint32_t odd_one_out) {
+    IrBuilder *b = g->b;
+    IrValue invocation = ir_invocation(b),
+            regular = ir_ine(b, masked(g, invocation, below(g, 128)), ir_word(b, below(g, 128)));
+    return ir_select(b, regular, ir_imul(b, invocation, ir_word(b, stride)), ir_word(b, odd_one_out));
+}
+
 /* Either computed, or the end of a chain of loads. */
 static IrValue offset_of(Generator *g, Class class, uint32_t alignment) {
     IrBuilder *b = g->b;
@@ -194,6 +202,8 @@ static void add_load(Generator *g) {
         memory = (IrMemory){.size = 4, .addressing = IR_ADDRESS_SPAN, .group = group & 31};
         offset = offset_of(g, class, 1);
         class = VARYING;
+    } else if (class == VARYING && form == 1) {
+        offset = nearly_regular_offset(g, below(g, 2) ? memory.size : 20, 8);
     } else if (class != UNIFORM || form == 2) {
         offset = offset_of(g, class, 1);
     }
@@ -232,6 +242,8 @@ static void add_store(Generator *g) {
     } else if (form == 1) {
         memory = (IrMemory){.size = 4, .addressing = IR_ADDRESS_SPAN, .group = group & 31};
         offset = collides ? masked(g, word_of(g, BY_SIXTEEN), 0xc0) : own_offset(g, group, 4 * group);
+    } else if (!g->context.in_loop && below(g, 2)) {
+        offset = nearly_regular_offset(g, below(g, 2) ? memory.size : 16, 4);
     } else {
         offset = collides ? masked(g, word_of(g, class), 0xff) : own_offset(g, 1, 17);
     }
@@ -255,14 +267,17 @@ static void keep_mutable(Generator *g, IrValue offset, IrMemory memory) {
 
 static void add_atomic(Generator *g) {
     IrBuilder *b = g->b;
-    bool sums = !below(g, 3);
+    /* Lanes that add to one word get the same results at any width only if nothing else does. */
+    bool sums = !below(g, 2), alone = sums && !g->context.in_loop && g->regions < KERNEL_REGIONS;
+    unsigned region = alone ? g->regions++ : sums ? SUM_REGION : OWN_REGION;
     IrValue operands[2] = {word_of(g, VARYING), ir_word(b, 0x5a5a5a5a)}, where = condition(g, VARYING);
     IrValue offset = sums ? masked(g, word_of(g, VARYING), 12) : ir_shl(b, ir_invocation(b), ir_word(b, 2));
-    IrValue pointer = ir_pointer_add(b, ir_argument(b), ir_word(b, region_offset(sums ? SUM_REGION : OWN_REGION)));
+    IrValue pointer = ir_pointer_add(b, ir_argument(b), ir_word(b, region_offset(region)));
     IrInst atomic = {.op = IR_MEMORY_ATOMIC, .args = {pointer, offset, ir_tuple(b, operands, 2), where}};
     atomic.imm = sums ? IR_ATOMIC_ADD : below(g, IR_ATOMIC_COMPARE_EXCHANGE + 1);
+    atomic.flags = below(g, 2) ? IR_PRIVATE : 0;
     IrValue old = ir_emit(b, atomic);
-    if (!sums) keep(g, VARYING, old);
+    if (!sums || alone) keep(g, VARYING, old);
 }
 
 static void add_exchange(Generator *g) {

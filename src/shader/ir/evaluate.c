@@ -76,13 +76,11 @@ void ir_evaluate_doubles(IrOp op, uint64_t *results, const uint64_t *x, const ui
 }
 
 uint32_t ir_evaluate_atomic(IrAtomic operation, void *address, uint32_t value, uint32_t comparand) {
-    static const IrOp combiners[] = {IR_IADD, IR_IAND, IR_IOR, IR_IXOR, IR_IMIN, IR_IMAX, IR_UMIN, IR_UMAX};
     uint32_t *word = address;
     if (operation == IR_ATOMIC_ADD) return __atomic_fetch_add(word, value, __ATOMIC_SEQ_CST);
     uint32_t old = __atomic_load_n(word, __ATOMIC_SEQ_CST), next;
     do {
-        next = operation < COUNT_OF(combiners) ? ir_evaluate(combiners[operation], old, value, 0) : value;
-        if (operation == IR_ATOMIC_COMPARE_EXCHANGE && old != comparand) next = old;
+        next = ir_atomic_result(operation, old, value, comparand);
     } while (next != old && !__atomic_compare_exchange_n(word, &old, next, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));
     return old;
 }

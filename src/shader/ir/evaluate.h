@@ -143,4 +143,11 @@ ALWAYS_INLINE uint32_t ir_evaluate(IrOp op, uint32_t x, uint32_t y, uint32_t z) 
     }
 }
 
+/* What an atomic operation leaves in a word that held `old`. */
+ALWAYS_INLINE uint32_t ir_atomic_result(IrAtomic operation, uint32_t old, uint32_t value, uint32_t comparand) {
+    static const IrOp combiners[] = {IR_IADD, IR_IAND, IR_IOR, IR_IXOR, IR_IMIN, IR_IMAX, IR_UMIN, IR_UMAX};
+    if (operation < COUNT_OF(combiners)) return ir_evaluate(combiners[operation], old, value, 0);
+    return operation == IR_ATOMIC_EXCHANGE || old == comparand ? value : old;
+}
+
 #endif

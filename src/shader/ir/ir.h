@@ -22,7 +22,8 @@ enum {
     /* On LOAD, READ and FETCH: the memory may be written while the program runs, so the read keeps its place among
      * the effects. Any other read is pure, and must be safe wherever its operands exist. */
     IR_MUTABLE = 2,
-    /* On STORE: no other thread touches the memory, so a lane that is switched off may write back what it finds. */
+    /* On STORE: no other thread touches the memory, so a lane that is switched off may write back what it finds.
+     * On MEMORY_ATOMIC: likewise, so it needs no lock. */
     IR_PRIVATE = 4,
 };
 
