@@ -60,7 +60,7 @@ static void copy_span(Unwrapper *u, IrValue start, IrValue end, IrValue left, un
             if (value + 1 == end) break;
             ir_if(u->b, ir_not(u->b, inst.args[0]));
             open++;
-        } else {
+        } else if (!ir_ignores_scope(inst.op)) {
             ir_copy(&u->copy, value);
         }
         if (block) value = block->end;
@@ -76,6 +76,9 @@ bool ir_unwrap_loops(Arena *arena, IrOutline outline, IrProgram *result) {
     if (!any) return false;
     IrCopy copy = ir_copy_begin(arena, program, 16);
     Unwrapper u = {copy.b, outline, copy, false};
+    /* These come first, since arms may change places and one may use what the other declared. */
+    for (IrValue value = 1; value < program.count; value++)
+        if (ir_ignores_scope(program.code[value].op)) ir_copy(&u.copy, value);
     copy_span(&u, 0, program.count, 0, 0);
     if (u.changed) *result = ir_finish(u.b);
     return u.changed;
