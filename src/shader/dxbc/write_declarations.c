@@ -74,6 +74,10 @@ static Declaration describe_view(Writer *w, const IrBinding *binding) {
     bool is_uav = binding->kind != IR_BIND_VIEW;
     Declaration result = {.controls = is_uav && binding->coherent ? CONTROL_COHERENT : 0};
     if (is_uav && !(1 << w->shader.stage & (IN_PIXEL | IN_COMPUTE))) w->features |= FEATURE_UAVS_AT_EVERY_STAGE;
+    if (is_uav && binding->ordered) {
+        result.controls |= CONTROL_ORDERED;
+        w->features |= FEATURE_ORDERED_VIEWS;
+    }
     if (is_uav && binding->slot >= 8 && w->model < 51) w->features |= FEATURE_64_UAVS;
     if (binding->shape == IR_SHAPE_RAW) {
         result.opcode = is_uav ? OP_DCL_UAV_RAW : OP_DCL_RESOURCE_RAW;

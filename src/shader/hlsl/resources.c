@@ -27,7 +27,8 @@ static IrBinding binding_of(Compiler *c, const Type *type) {
         return (IrBinding){.kind = IR_BIND_SAMPLER, .comparison = object->kind == OBJECT_COMPARISON_SAMPLER};
     IrBinding binding = {.kind = object->kind == OBJECT_TEXTURE ? IR_BIND_VIEW : IR_BIND_UAV,
                          .shape = object->shape,
-                         .samples = (uint8_t)type->length};
+                         .samples = (uint8_t)type->length,
+                         .ordered = object->ordered};
     if (object->shape == IR_SHAPE_STRUCTURED)
         binding.size = 4 * type->element->size[LAYOUT_PACKED];
     else if (type->element)

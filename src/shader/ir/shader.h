@@ -101,6 +101,7 @@ typedef struct {
     uint8_t kind, shape, scalar; /* IrBindingKind, IrShape, IrScalar */
     uint8_t samples;             /* as declared, or 0 */
     bool comparison, coherent;
+    bool ordered; /* by the rasterizer; such a UAV is written to bytecode, and not read from it */
     uint32_t space, slot;
     uint32_t count; /* 1 unless it is a range; UINT32_MAX if that is unbounded */
     uint32_t size;  /* bytes: of a constant buffer as declared, or of a structure */
