@@ -1,11 +1,11 @@
 /* Loading from places, and storing to them. */
 #include "shader/hlsl/lower.h"
 
-/* Consecutive words of memory, read or written by one instruction. */
+/* The words of memory, or of a texel, that a place lies among. They are read and written up to four at a time. */
 typedef struct {
-    uint32_t start, count;
-    IrValue tuple, words[4];
-} Run;
+    uint32_t start, end;
+    IrValue *words; /* 0 for one that has not been read, or is not to be written */
+} Span;
 
 Place place_in_memory(Lowering *l, const Type *type) {
     Place place = {.kind = PLACE_ARRAY, .type = type};
@@ -104,22 +104,42 @@ IrValue place_address(Lowering *l, const Place *place) {
     return place->stride ? ir_tuple(l->b, access.args + 1, 2) : ir_tuple(l->b, access.args + 2, 1);
 }
 
-static bool same_element(const Place *place, uint32_t a, uint32_t b) {
-    return !place->stride || a / place->stride == b / place->stride;
+static Span span_of(Lowering *l, const Place *place) {
+    if (place->kind != PLACE_MEMORY && place->kind != PLACE_TEXEL) return (Span){0};
+    Span span = {.start = place->offset, .end = place->offset + place->type->size[LAYOUT_PACKED]};
+    if (place->kind == PLACE_TEXEL) {
+        span = (Span){.end = 4};
+    } else if (place->has_picks) {
+        span = (Span){.start = UINT32_MAX};
+        for (uint32_t i = 0; i < type_count(place->type); i++) {
+            uint32_t at = place_offset(l, place, i);
+            span.start = MIN(span.start, at);
+            span.end = MAX(span.end, at + (place->type->has_doubles ? 2 : 1));
+        }
+    }
+    span.words = ARENA_NEW(l->c->arena, IrValue, span.end - span.start + 1);
+    return span;
 }
 
-/* Reads from `word` on, far enough to take in the components that come next. */
-static void read_run(Lowering *l, const Place *place, uint32_t component, uint32_t word, Run *run) {
-    const Component *components = type_components(l->c, place->type);
-    *run = (Run){.start = word, .count = 1};
-    for (uint32_t i = component; i < MIN(component + 4, type_count(place->type)); i++) {
-        uint32_t last = place_offset(l, place, i) + (components[i].form == FORM_DOUBLE);
-        if (last - word < 4 && same_element(place, word, last)) run->count = MAX(run->count, last - word + 1);
+/* How many words from `word` on one instruction can reach. */
+static uint32_t reach(const Place *place, const Span *span, uint32_t word) {
+    uint32_t count = MIN(span->end - word, 4u);
+    return place->stride ? MIN(count, place->stride - word % place->stride) : count;
+}
+
+static void read_words(Lowering *l, const Place *place, Span *span, uint32_t word) {
+    IrInst read = {.op = IR_FETCH, .args = {place_handle(l, place), place->element, place->level}};
+    uint32_t count = 4;
+    if (place->kind == PLACE_TEXEL) {
+        memcpy(read.sample.offset, place->texel_offset, sizeof place->texel_offset);
+        word = 0;
+    } else {
+        read = memory_access(l, place, IR_READ, word);
+        read.imm = count = reach(place, span, word);
     }
-    IrInst read = memory_access(l, place, IR_READ, word);
-    read.imm = run->count;
     read.flags = place->is_fixed ? 0 : IR_MUTABLE;
-    run->tuple = ir_emit(l->b, read);
+    IrValue tuple = ir_emit(l->b, read);
+    for (uint32_t i = 0; i < count; i++) span->words[word - span->start + i] = ir_component(l->b, tuple, i);
 }
 
 static IrValue load_input(Lowering *l, const Place *place, uint32_t at) {
@@ -148,28 +168,19 @@ static IrValue load_constant(Lowering *l, const Place *place, uint32_t word) {
     return ir_component(b, ir_emit(b, (IrInst){.op = IR_FETCH, .args = {handle, texel}}), word % 4);
 }
 
-static IrValue load_word(Lowering *l, const Place *place, uint32_t component, uint32_t word, Run *run) {
-    IrBuilder *b = l->b;
+static IrValue load_word(Lowering *l, const Place *place, uint32_t word, Span *span) {
     switch (place->kind) {
     case PLACE_INPUT: return load_input(l, place, word);
-    case PLACE_ARRAY: return ir_array_get(b, place->arrays[word % 4], plus(l, place->dynamic, word / 4));
+    case PLACE_ARRAY: return ir_array_get(l->b, place->arrays[word % 4], plus(l, place->dynamic, word / 4));
     case PLACE_MEMORY:
-        if (word - run->start >= run->count) read_run(l, place, component, word, run);
-        return ir_component(b, run->tuple, word - run->start);
     case PLACE_TEXEL:
-        if (!run->tuple) {
-            IrInst fetch = {.op = IR_FETCH,
-                            .flags = place->is_fixed ? 0 : IR_MUTABLE,
-                            .args = {place_handle(l, place), place->element, place->level}};
-            memcpy(fetch.sample.offset, place->texel_offset, sizeof place->texel_offset);
-            run->tuple = ir_emit(b, fetch);
-        }
-        return ir_component(b, run->tuple, word);
+        if (!span->words[word - span->start]) read_words(l, place, span, word);
+        return span->words[word - span->start];
     default: return load_constant(l, place, word);
     }
 }
 
-static IrValue load_component(Lowering *l, const Place *place, uint32_t component, Form form, Run *run) {
+static IrValue load_component(Lowering *l, const Place *place, uint32_t component, Form form, Span *span) {
     uint32_t at = place_offset(l, place, component);
     if (place->kind == PLACE_VALUE) return place->parts[at];
     if (place->kind == PLACE_CELLS) return load_cell(l, place, &place->cells[at], form);
@@ -177,8 +188,8 @@ static IrValue load_component(Lowering *l, const Place *place, uint32_t componen
         return object_new(l, (Object){.resource = place->object.resource, .index = plus(l, place->object.index, at)});
     if (place->kind == PLACE_NOWHERE || form == FORM_OBJECT || (place->kind == PLACE_INPUT && form == FORM_DOUBLE))
         return scalar_number(l, form, 0);
-    IrValue words[2] = {load_word(l, place, component, at, run)};
-    if (form == FORM_DOUBLE) words[1] = load_word(l, place, component, at + 1, run);
+    IrValue words[2] = {load_word(l, place, at, span)};
+    if (form == FORM_DOUBLE) words[1] = load_word(l, place, at + 1, span);
     return scalar_from_words(l, form, words);
 }
 
@@ -204,9 +215,9 @@ Value place_load(Lowering *l, const Place *place) {
     }
     Value value = value_new(l, place->type);
     const Component *components = type_components(l->c, place->type);
-    Run run = {0};
+    Span span = span_of(l, place);
     for (uint32_t i = 0; i < type_count(place->type); i++)
-        value.parts[i] = load_component(l, place, i, components[i].form, &run);
+        value.parts[i] = load_component(l, place, i, components[i].form, &span);
     return value;
 }
 
@@ -215,37 +226,40 @@ static bool is_own_element(const Lowering *l, IrValue element) {
     return inst->op == IR_SYSTEM && inst->io.index == IR_SV_THREAD_INDEX_IN_GROUP;
 }
 
-static void flush_run(Lowering *l, const Place *place, Run *run) {
-    if (!run->count) return;
-    IrInst write;
-    if (place->kind == PLACE_TEXEL) {
-        if (run->count != place->stride) hlsl_report(l->c, l->location, ERROR_PARTIAL_STORE);
-        for (unsigned i = 0; i < 4; i++)
-            if (!run->words[i]) run->words[i] = i ? run->words[0] : ir_word(l->b, 0);
-        write = (IrInst){.op = IR_WRITE_TYPED,
-                         .args = {place_handle(l, place), place->element, ir_tuple(l->b, run->words, 4)}};
-    } else {
-        write = memory_access(l, place, IR_WRITE, run->start);
-        if (l->c->model < 50 && !place->object.resource && !is_own_element(l, write.args[1]))
-            hlsl_report(l->c, l->location, ERROR_SHARED_INDEX);
-        write.args[3] = ir_tuple(l->b, run->words, run->count);
-        write.imm = run->count;
+static void write_texel(Lowering *l, const Place *place, IrValue *words) {
+    for (unsigned i = 0; i < 4; i++) {
+        if (!words[i] && i < place->stride) hlsl_report(l->c, l->location, ERROR_PARTIAL_STORE);
+        if (!words[i]) words[i] = i ? words[0] : ir_word(l->b, 0);
     }
-    ir_emit(l->b, write);
-    run->count = 0;
+    ir_emit(l->b,
+            (IrInst){.op = IR_WRITE_TYPED, .args = {place_handle(l, place), place->element, ir_tuple(l->b, words, 4)}});
 }
 
-static void store_word(Lowering *l, const Place *place, uint32_t word, IrValue value, Run *run) {
-    if (place->kind == PLACE_ARRAY) {
-        ir_array_set(l->b, place->arrays[word % 4], plus(l, place->dynamic, word / 4), value);
-    } else if (place->kind == PLACE_TEXEL) {
-        run->words[word] = value;
-        run->count++;
-    } else {
-        if (run->count == 4 || word != run->start + run->count || !same_element(place, word, run->start))
-            flush_run(l, place, run);
-        if (!run->count) run->start = word;
-        run->words[run->count++] = value;
+static void write_memory(Lowering *l, const Place *place, const Span *span) {
+    for (uint32_t word = span->start, count; word < span->end; word += MAX(count, 1u)) {
+        const IrValue *words = span->words + (word - span->start);
+        for (count = 0; count < reach(place, span, word) && words[count];) count++;
+        if (!count) continue;
+        IrInst write = memory_access(l, place, IR_WRITE, word);
+        if (l->c->model < 50 && !place->object.resource && !is_own_element(l, write.args[1]))
+            hlsl_report(l->c, l->location, ERROR_SHARED_INDEX);
+        write.args[3] = ir_tuple(l->b, words, count);
+        write.imm = count;
+        ir_emit(l->b, write);
+    }
+}
+
+static void store_component(Lowering *l, const Place *place, uint32_t at, Form form, IrValue value, Span *span) {
+    IrValue words[2];
+    if (place->kind == PLACE_CELLS) {
+        store_cell(l, place, &place->cells[at], form, value);
+        return;
+    }
+    for (unsigned i = 0, count = scalar_to_words(l, form, value, words); i < count; i++, at++) {
+        if (span->words)
+            span->words[at - span->start] = words[i];
+        else
+            ir_array_set(l->b, place->arrays[at % 4], plus(l, place->dynamic, at / 4), words[i]);
     }
 }
 
@@ -267,15 +281,9 @@ void place_store(Lowering *l, const Place *place, Value value) {
     if (place->kind == PLACE_CHOICE || place->is_fixed) return;
     lower_spend(l, type_count(place->type));
     const Component *components = type_components(l->c, place->type);
-    Run run = {0};
-    for (uint32_t i = 0; i < type_count(place->type); i++) {
-        uint32_t at = place_offset(l, place, i);
-        IrValue words[2];
-        if (place->kind == PLACE_CELLS)
-            store_cell(l, place, &place->cells[at], components[i].form, value.parts[i]);
-        else
-            for (unsigned k = 0, count = scalar_to_words(l, components[i].form, value.parts[i], words); k < count; k++)
-                store_word(l, place, at + k, words[k], &run);
-    }
-    flush_run(l, place, &run);
+    Span span = span_of(l, place);
+    for (uint32_t i = 0; i < type_count(place->type); i++)
+        store_component(l, place, place_offset(l, place, i), components[i].form, value.parts[i], &span);
+    if (place->kind == PLACE_TEXEL) write_texel(l, place, span.words);
+    if (place->kind == PLACE_MEMORY) write_memory(l, place, &span);
 }
