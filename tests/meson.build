@@ -1,5 +1,5 @@
 # Each folder lists its test programs, one for each source file: internal_tests link the core, and api_tests libweft.
-# Its test_support sources and test_dependencies go into each of them.
+# Its test_support sources and test_dependencies go into each of them, and api_test_support into its api_tests.
 test_include = include_directories('.')
 subdir('support')
 
@@ -14,6 +14,7 @@ foreach folder : ['base', 'format', 'ir', 'dxbc', 'hlsl', 'jit', 'access', 'cpu'
   internal_tests = []
   api_tests = []
   test_support = []
+  api_test_support = []
   test_dependencies = []
   subdir(folder)
   support_library = []
@@ -23,7 +24,8 @@ foreach folder : ['base', 'format', 'ir', 'dxbc', 'hlsl', 'jit', 'access', 'cpu'
   endif
   foreach name : internal_tests + api_tests
     subject = name in api_tests ? weft_dependency : core_dependency
-    program = executable(folder + '-' + name, folder / name + '.c', include_directories: test_include,
+    sources = [folder / name + '.c', name in api_tests ? api_test_support : []]
+    program = executable(folder + '-' + name, sources, include_directories: test_include,
                          link_whole: support_library, dependencies: [subject, cmocka, test_dependencies])
     test(folder + '/' + name, program, suite: [name in api_tests ? 'api' : 'internal', folder],
          depends: test_dlls, timeout: 300)

@@ -1,1 +1,3 @@
-internal_tests = []
+internal_tests = ['preprocess', 'diagnostics', 'limits', 'stages']
+api_tests = ['language', 'intrinsics', 'flow', 'layout']
+api_test_support = harness_sources
