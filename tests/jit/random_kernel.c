@@ -149,8 +149,8 @@ static IrValue computed_word(Generator *g, Class class) {
     default:
         return apply(g,
                      ONE_OF(g, IR_IADD, IR_ISUB, IR_IMUL, IR_UMUL_HIGH, IR_IMIN, IR_IMAX, IR_UMIN, IR_UMAX, IR_IAND,
-                            IR_IOR, IR_IXOR, IR_SHL, IR_USHR, IR_ISHR, IR_ADD16, IR_SUB16, IR_MUL16, IR_UMUL_HIGH16,
-                            IR_DOT16),
+                            IR_IOR, IR_IXOR, IR_SHL, IR_USHR, IR_ISHR, IR_ADD16, IR_SUB16, IR_EXCESS16, IR_MUL16,
+                            IR_UMUL_HIGH16, IR_DOT16),
                      x, y, 0);
     }
 }

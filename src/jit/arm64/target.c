@@ -56,6 +56,7 @@ static const Operation operations[NEON_OPERATION_COUNT] = {
     [OP_ISHR_BY]                 = {PLAIN, FORM_RIGHT, 0, 0x4f000400},
     [IR_ADD16]                   = RAB(0x4e608400),
     [IR_SUB16]                   = RAB(0x6e608400),
+    [IR_EXCESS16]                = RAB(0x6e602c00),
     [IR_MUL16]                   = RAB(0x4e609c00),
     [IR_MUL_ROUND16]             = RAB(0x6e60b400),
     [OP_PICK_BYTES]              = RAB(0x4e000000),

@@ -61,6 +61,7 @@ enum { ROUND_NEAREST = 8, ROUND_DOWN, ROUND_UP, ROUND_TO_ZERO };
     [OP_ISHR_BY]        = {PLAIN, FORM_SHIFT, 4, INTEGER | OWN_IMMEDIATE | 0x72}, \
     [IR_ADD16]          = {COMMUTING, FORM_RAB, 0, INTEGER | 0xfd}, \
     [IR_SUB16]          = {BINARY, FORM_RAB, 0, INTEGER | 0xf9}, \
+    [IR_EXCESS16]       = {BINARY, FORM_RAB, 0, INTEGER | 0xd9}, \
     [IR_MUL16]          = {COMMUTING, FORM_RAB, 0, INTEGER | 0xd5}, \
     [IR_UMUL_HIGH16]    = {COMMUTING, FORM_RAB, 0, INTEGER | 0xe4}, \
     [IR_MUL_ROUND16]    = {COMMUTING, FORM_RAB, 0, MAP_2 | 0x0b}, \

@@ -68,6 +68,7 @@ ALWAYS_INLINE uint32_t ir_evaluate_half(IrOp op, uint16_t x, uint16_t y) {
     switch (op) {
     case IR_ADD16: return (uint16_t)(x + y);
     case IR_SUB16: return (uint16_t)(x - y);
+    case IR_EXCESS16: return x > y ? (uint16_t)(x - y) : 0;
     case IR_MUL16: return (uint16_t)((uint32_t)x * y);
     case IR_UMUL_HIGH16: return (uint32_t)x * y >> 16;
     case IR_MUL_ROUND16: return (uint16_t)(((int16_t)x * (int16_t)y + (1 << 14)) >> 15);
@@ -133,6 +134,7 @@ ALWAYS_INLINE uint32_t ir_evaluate(IrOp op, uint32_t x, uint32_t y, uint32_t z) 
     case IR_UGE: return x >= y;
     case IR_ADD16:
     case IR_SUB16:
+    case IR_EXCESS16:
     case IR_MUL16:
     case IR_UMUL_HIGH16:
     case IR_MUL_ROUND16: return low | high << 16;

@@ -103,6 +103,7 @@ enum {
     /* A word as two 16-bit halves. */ \
     X(ADD16,       add16,       'w', "ww", IR_COMMUTES | IR_KERNEL_ONLY) \
     X(SUB16,       sub16,       'w', "ww", IR_KERNEL_ONLY) \
+    X(EXCESS16,    excess16,    'w', "ww", IR_KERNEL_ONLY) /* unsigned a - b, or 0 if b is greater */ \
     X(MUL16,       mul16,       'w', "ww", IR_COMMUTES | IR_KERNEL_ONLY) \
     X(UMUL_HIGH16, umul_high16, 'w', "ww", IR_COMMUTES | IR_KERNEL_ONLY) \
     X(MUL_ROUND16, mul_round16, 'w', "ww", IR_COMMUTES | IR_KERNEL_ONLY) /* signed (a b + 2^14) >> 15; not both -2^15 */ \
