@@ -48,6 +48,16 @@ static IrValue srgb_to_linear(IrBuilder *b, IrValue code) {
                      polynomial(b, x, curve, COUNT_OF(curve)));
 }
 
+/* The linear segment, and from code 8 on a quartic besides, in 15-bit fixed point: within 0.13 of a code. */
+IrValue format_linearize_pair(IrBuilder *b, IrValue codes) {
+    static const int16_t curve[] = {-4514, 18132, 19363, -297};
+    const uint32_t both = 0x10001, slope = 2536;
+    IrValue x = shift_left(b, codes, 7), past = ir_excess16(b, x, ir_word(b, (8 << 7) * both)), sum = ir_word(b, 0);
+    for (size_t i = 0; i < COUNT_OF(curve); i++)
+        sum = ir_mul_round16(b, ir_add16(b, sum, ir_word(b, (uint16_t)curve[i] * both)), past);
+    return ir_add16(b, sum, ir_mul_round16(b, x, ir_word(b, slope * both)));
+}
+
 /* A minimax fit in the fourth root, within 0.009 of a code. The result is not yet rounded. */
 static IrValue linear_to_srgb(IrBuilder *b, IrValue value) {
     static const float curve[] = {20.7397895f, -85.5551481f, 286.286419f, 50.0134428f, -16.4757547f};
@@ -56,11 +66,20 @@ static IrValue linear_to_srgb(IrBuilder *b, IrValue value) {
                      polynomial(b, ir_fsqrt(b, ir_fsqrt(b, x)), curve, COUNT_OF(curve)));
 }
 
-/* Floats of 10 and 11 bits are halves without a sign, and with fewer bits of fraction. */
+/* A float of 10 or 11 bits has a half's exponent and no sign. Under three bits of ones it is a float 2^112 times as
+ * large, infinity and NaN too, but for a denormal: that is the lesser value once its leading one is taken away. */
+static IrValue unpack_small_float(IrBuilder *b, IrValue word, unsigned shift, unsigned bits) {
+    unsigned place = 28 - bits;
+    IrValue moved = shift > place ? ir_ushr(b, word, ir_word(b, shift - place)) : shift_left(b, word, place - shift);
+    IrValue large = ir_ior(b, ir_iand(b, moved, ir_word(b, largest(bits) << place)), ir_word(b, 7u << 28));
+    IrValue denormal = ir_fma(b, large, ir_float(b, 2), ir_float(b, -0x1p98f));
+    return ir_fmul(b, ir_lesser(b, denormal, large), ir_float(b, 0x1p-112f));
+}
+
 static IrValue unpack_float(IrBuilder *b, IrValue word, unsigned shift, unsigned bits) {
     if (bits == 32) return word;
     if (bits == 16) return ir_htof(b, shift ? ir_ushr(b, word, ir_word(b, shift)) : word);
-    return ir_htof(b, shift_left(b, unsigned_field(b, word, shift, bits), 15 - bits));
+    return unpack_small_float(b, word, shift, bits);
 }
 
 static IrValue unpack_channel(IrBuilder *b, NumberKind number, IrValue word, unsigned shift, unsigned bits) {
@@ -102,6 +121,15 @@ void format_unpack(IrBuilder *b, Format format, const IrValue words[4], IrValue 
             values[i] = unpack_channel(b, channel_number(info, i), word, channel.shift % 32u, channel.bits);
     }
     ir_set_precise(b, was_precise);
+}
+
+void format_unpack_codes(IrBuilder *b, Format format, const IrValue words[4], IrValue codes[4]) {
+    for (unsigned i = 0; i < 4; i++) {
+        FormatChannel channel = format_info(format)->channels[i];
+        codes[i] = channel.bits
+                       ? ir_itof(b, unsigned_field(b, words[channel.shift / 32], channel.shift % 32u, channel.bits))
+                       : ir_word(b, 0);
+    }
 }
 
 /* Adding 2^23 leaves a rounded integer in the low bits. The bits above it matter only to a field that is not shifted
@@ -159,14 +187,16 @@ static IrValue pack_shared(IrBuilder *b, const IrValue values[4]) {
     return word;
 }
 
-static void pack_channels(IrBuilder *b, const FormatInfo *info, const IrValue values[4], IrValue words[4]) {
+static void pack_channels(IrBuilder *b, const FormatInfo *info, const IrValue values[4], bool codes, IrValue words[4]) {
     IrValue zero = ir_word(b, 0);
     for (unsigned i = 0; i < divide_up(info->bytes, 4); i++) words[i] = zero;
     for (unsigned i = 0; i < 4; i++) {
         FormatChannel channel = info->channels[i];
         if (!channel.bits) continue;
         unsigned shift = channel.shift % 32u;
-        IrValue field = shift_left(b, pack_channel(b, channel_number(info, i), values[i], shift, channel.bits), shift);
+        IrValue field = codes ? ir_round_to_int(b, values[i])
+                              : pack_channel(b, channel_number(info, i), values[i], shift, channel.bits);
+        field = shift_left(b, field, shift);
         IrValue *word = &words[channel.shift / 32];
         *word = *word == zero ? field : ir_ior(b, *word, field);
     }
@@ -177,8 +207,12 @@ void format_pack(IrBuilder *b, Format format, const IrValue values[4], IrValue w
     if (format == FORMAT_R9G9B9E5_SHAREDEXP)
         words[0] = pack_shared(b, values);
     else
-        pack_channels(b, format_info(format), values, words);
+        pack_channels(b, format_info(format), values, false, words);
     ir_set_precise(b, was_precise);
+}
+
+void format_pack_codes(IrBuilder *b, Format format, const IrValue codes[4], IrValue words[4]) {
+    pack_channels(b, format_info(format), codes, true, words);
 }
 
 typedef void Converter(IrBuilder *b, Format format, const IrValue from[4], IrValue to[4]);
@@ -215,4 +249,19 @@ bool format_pack_constant(Format format, const uint32_t values[4], uint32_t word
 
 bool format_unpack_constant(Format format, const uint32_t words[4], uint32_t values[4]) {
     return convert_constant(format_unpack, format, words, values);
+}
+
+static void linearize_pairs(IrBuilder *b, Format format, const IrValue from[4], IrValue to[4]) {
+    (void)format;
+    for (unsigned i = 0; i < 4; i++) to[i] = format_linearize_pair(b, from[i]);
+}
+
+bool format_linear_table(uint16_t table[256]) {
+    for (uint32_t first = 0; first < 256; first += 8) {
+        uint32_t pairs[4];
+        for (uint32_t i = 0; i < 4; i++) pairs[i] = (first + 2 * i) * 0x10001 + 0x10000;
+        if (!convert_constant(linearize_pairs, FORMAT_UNKNOWN, pairs, pairs)) return false;
+        memcpy(table + first, pairs, sizeof pairs);
+    }
+    return true;
 }

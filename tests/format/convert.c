@@ -88,6 +88,34 @@ static void srgb_is_within_its_tolerance(void **state) {
     assert_int_equal(pack(FORMAT_B8G8R8A8_UNORM_SRGB, 7, NAN, -1, 0.2f), 0x33ff0000);
 }
 
+static void srgb_in_fixed_point_rises_from_zero_to_one(void **state) {
+    (void)state;
+    uint16_t table[256];
+    assert_true(format_linear_table(table));
+    for (unsigned code = 1; code < 256; code++)
+        assert_true(table[code] > table[code - 1] &&
+                    fabs(ideal_srgb_code((double)table[code] / FORMAT_LINEAR_ONE) - code) < 0.13);
+    assert_int_equal(table[0], 0);
+    assert_int_equal(table[255], FORMAT_LINEAR_ONE);
+}
+
+static void every_small_float_has_its_value(void **state) {
+    (void)state;
+    for (unsigned channel = 0; channel < 3; channel++) {
+        FormatChannel field = format_info(FORMAT_R11G11B10_FLOAT)->channels[channel];
+        for (uint32_t bits = 0, unit = 1u << (field.bits - 5); bits < 32 * unit; bits++) {
+            uint32_t others = ~((32 * unit - 1) << field.shift), exponent = bits / unit;
+            float value = unpack(FORMAT_R11G11B10_FLOAT, bits << field.shift | others, channel);
+            float fraction = (float)(bits % unit) / (float)unit;
+            if (exponent == 31)
+                assert_true(fraction > 0 ? isnan(value) : value == INFINITY);
+            else
+                assert_int_equal(float_to_bits(value), float_to_bits(exponent ? ldexpf(1 + fraction, (int)exponent - 15)
+                                                                              : ldexpf(fraction, -14)));
+        }
+    }
+}
+
 static void small_floats_round_toward_zero(void **state) {
     (void)state;
     assert_int_equal(pack(FORMAT_R16G16_FLOAT, 1 + 0x1.fp-11f, -1e9f, 0, 0), 0xfbff3c00);
@@ -136,6 +164,8 @@ int main(void) {
         cmocka_unit_test(normalized_numbers_are_exact_quotients_and_come_back),
         cmocka_unit_test(normalized_numbers_clamp_and_round),
         cmocka_unit_test(srgb_is_within_its_tolerance),
+        cmocka_unit_test(srgb_in_fixed_point_rises_from_zero_to_one),
+        cmocka_unit_test(every_small_float_has_its_value),
         cmocka_unit_test(small_floats_round_toward_zero),
         cmocka_unit_test(shared_exponents_follow_the_worked_example),
         cmocka_unit_test(integers_clamp_and_extend),

@@ -168,6 +168,32 @@ static IrValue blend_channel(IrBuilder *b, const BlendInputs *in, DeviceBlendEqu
     return ir_fma(b, target, blend_factor(b, in, equation.target, channel), source);
 }
 
+/* Whether the result cannot pass 1: the two factors are a value and its inverse, or one of them is zero. */
+static bool is_convex(DeviceBlendEquation equation) {
+    bool inverses = equation.source == BLEND_SOURCE_ALPHA && equation.target == BLEND_INVERSE_SOURCE_ALPHA;
+    return inverses || equation.source == BLEND_ZERO || equation.target == BLEND_ZERO;
+}
+
+static bool blends_codes(const DeviceTargetState *target) {
+    return format_info(target->format)->number == NUMBER_UNORM && target->color.op == BLEND_ADD &&
+           target->alpha.op == BLEND_ADD;
+}
+
+/* Sums in the units of a UNORM target, which spares scaling what it holds down and up again. */
+static void blend_codes(IrBuilder *b, const DeviceTargetState *target, const BlendInputs *in, const IrValue old[4],
+                        IrValue words[4]) {
+    IrValue codes[4];
+    format_unpack_codes(b, target->format, old, codes);
+    for (unsigned i = 0; i < 4; i++) {
+        DeviceBlendEquation equation = i == 3 ? target->alpha : target->color;
+        IrValue most = ir_float(b, (float)((1u << format_info(target->format)->channels[i].bits) - 1));
+        IrValue source = ir_fmul(b, in->source[i], ir_fmul(b, blend_factor(b, in, equation.source, i), most));
+        codes[i] = ir_fma(b, codes[i], blend_factor(b, in, equation.target, i), source);
+        if (!is_convex(equation)) codes[i] = ir_lesser(b, codes[i], most);
+    }
+    format_pack_codes(b, target->format, codes, words);
+}
+
 static IrValue apply_logic(IrBuilder *b, unsigned table, IrValue source, IrValue target) {
     IrValue result = ir_word(b, 0);
     for (unsigned row = 0; row < 4; row++)
@@ -195,9 +221,14 @@ static void write_sample(const PixelBuilder *p, size_t index, uint32_t sample, B
     IrValue zero = ir_word(b, 0), old[4] = {zero, zero, zero, zero}, colors[4], words[4];
     for (uint32_t i = 0; output_reads_target(target) && i < texel.words; i++) old[i] = texel_load(texel, i);
     if (blends(target)) format_unpack(b, target->format, old, in->target);
-    for (unsigned i = 0; i < 4; i++)
-        colors[i] = blends(target) ? blend_channel(b, in, i == 3 ? target->alpha : target->color, i) : in->source[i];
-    format_pack(b, target->format, colors, words);
+    if (blends(target) && blends_codes(target)) {
+        blend_codes(b, target, in, old, words);
+    } else {
+        for (unsigned i = 0; i < 4; i++)
+            colors[i] =
+                blends(target) ? blend_channel(b, in, i == 3 ? target->alpha : target->color, i) : in->source[i];
+        format_pack(b, target->format, colors, words);
+    }
     /* Programs pack data in float targets, so only a NaN that was computed is made canonical. */
     bool copies = !blends(target) && format_info(target->format)->channels[0].bits == 32;
     for (uint32_t i = 0; i < texel.words; i++) {
