@@ -1,15 +1,13 @@
 /* Makes the decoded and paired copies of textures, and keeps them up to date. */
 #include "cpu/derived.h"
 
-#include "cpu/access/record.h"
 #include "format/convert.h"
 #include "format/decode.h"
 
-#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MOST_PAIRED_SIZE = 48 << 20, PAIRED_BUDGET = 256 << 20 };
+enum { MOST_PAIRED_SIZE = 48 << 20, PAIRED_BUDGET = 256 << 20, QUIET_PASSES = 8, SMALL_UPDATE = 128 * 128 };
 
 static atomic_size_t paired_bytes;
 
@@ -18,7 +16,7 @@ static uint32_t slice_count(const CpuTexture *texture, uint32_t level) {
 }
 
 static void mark_all(DerivedCopy *copy) {
-    copy->stale = true;
+    copy->stale = true, copy->quiet_passes = 0;
     for (uint32_t i = 0; i < copy->texture->base.desc.levels; i++)
         copy->stale_regions[i] = (StaleRegion){0, copy->texture->levels[i].height, 0, slice_count(copy->texture, i)};
 }
@@ -34,7 +32,7 @@ void cpu_place_written(const DevicePlace *place, DeviceExtent extent) {
         StaleRegion *region = &copy->stale_regions[place->level], old = region->end_row ? *region : new;
         *region = (StaleRegion){MIN(old.first_row, new.first_row), MAX(old.end_row, new.end_row),
                                 MIN(old.first_slice, new.first_slice), MAX(old.end_slice, new.end_slice)};
-        copy->stale = true;
+        copy->stale = true, copy->quiet_passes = 0;
     }
 }
 
@@ -43,12 +41,7 @@ static const uint16_t *linear_light(void) {
     static Mutex mutex;
     static uint16_t table[256];
     mutex_lock(&mutex);
-    for (uint32_t code = 1; !table[255] && code < 256; code += 3) {
-        uint32_t words[4] = {code * 0x010101 + 0x020100}, values[4];
-        if (!format_unpack_constant(FORMAT_R8G8B8A8_UNORM_SRGB, words, values)) break;
-        for (uint32_t i = 0; i < 3; i++) table[code + i] = (uint16_t)lrintf(float_from_bits(values[i]) * LINEAR_ONE);
-    }
-    const uint16_t *result = table[255] ? table : NULL;
+    const uint16_t *result = table[255] || format_linear_table(table) ? table : NULL;
     mutex_unlock(&mutex);
     return result;
 }
@@ -97,7 +90,8 @@ static DerivedCopy *add_copy(CpuTexture *texture, const CpuLevel *source, Format
                           .texture = texture,
                           .source = source,
                           .format = format,
-                          .paired = paired};
+                          .paired = paired,
+                          .changeable = texture->base.desc.usage & (USAGE_TARGET | USAGE_DEPTH)};
     if (!(paired ? allocate_paired(copy) : allocate_decoded(copy))) {
         free(copy);
         return NULL;
@@ -181,7 +175,7 @@ static void pair_linear(uint8_t *to, const uint8_t *upper, const uint8_t *lower,
         uint32_t entry[4] = {linear[upper[0]] | (uint32_t)linear[lower[0]] << 16,
                              linear[upper[1]] | (uint32_t)linear[lower[1]] << 16,
                              linear[upper[2]] | (uint32_t)linear[lower[2]] << 16,
-                             (upper[3] | (uint32_t)lower[3] << 16) * (LINEAR_ONE / 255)};
+                             (upper[3] | (uint32_t)lower[3] << 16) * (FORMAT_LINEAR_ONE / 255)};
         memcpy(to + at, entry, sizeof entry);
     }
 }
@@ -261,5 +255,22 @@ void derived_update(Worker *director, DerivedCopy *copy) {
     for (uint32_t i = 0; i < copy->texture->base.desc.levels; i++)
         if (copy->stale_regions[i].end_row) update_level(director, copy, i);
     memset(copy->stale_regions, 0, sizeof copy->stale_regions);
-    copy->stale = false;
+    copy->stale = false, copy->changeable = true;
+}
+
+static uint64_t stale_blocks(const DerivedCopy *copy) {
+    uint64_t blocks = 0;
+    for (uint32_t i = 0; i < copy->texture->base.desc.levels; i++) {
+        StaleRegion region = copy->stale_regions[i];
+        blocks += (uint64_t)copy->texture->levels[i].width * (region.end_row - region.first_row) *
+                  (region.end_slice - region.first_slice);
+    }
+    return blocks;
+}
+
+bool derived_is_worth_updating(DerivedCopy *copy) {
+    if (!copy->stale || !copy->changeable || stale_blocks(copy) <= SMALL_UPDATE) return true;
+    copy->quiet_passes += copy->last_pass != copy->texture->read_in_pass;
+    copy->last_pass = copy->texture->read_in_pass;
+    return copy->quiet_passes >= QUIET_PASSES;
 }

@@ -16,7 +16,7 @@ enum { PAIRED_STRIP_BYTES = 128 }; /* in a row of a strip, before the repeated c
 typedef enum {
     ENTRY_TEXELS, /* the upper, then the lower */
     ENTRY_HALVES, /* four bytes of UNORM each, with their 16-bit halves interleaved */
-    ENTRY_LINEAR, /* from sRGB: a word for each byte, with both texels in linear light, out of LINEAR_ONE */
+    ENTRY_LINEAR, /* from sRGB: a word for each byte, with both texels in linear light, out of FORMAT_LINEAR_ONE */
 } EntryKind;
 
 typedef struct {
@@ -37,6 +37,9 @@ struct DerivedCopy {
     const CpuLevel *source;
     Format format; /* of the source */
     bool paired, stale;
+    bool changeable;       /* its texture is a target, or was written after the copy was filled */
+    uint32_t quiet_passes; /* that have read the texture since it was last written */
+    uint64_t last_pass;
     StaleRegion stale_regions[CPU_MAX_LEVELS];
     CpuLevel levels[CPU_MAX_LEVELS]; /* if paired, sample_pitch leads from one strip to the next */
     Storage storage;
@@ -48,6 +51,8 @@ DerivedCopy *derived_decoded(CpuTexture *texture, Format format);
 DerivedCopy *derived_paired(CpuTexture *texture, Format format, const DerivedCopy *decoded);
 
 void derived_update(Worker *director, DerivedCopy *copy);
+/* False while the texture changes so often that updating a paired copy would cost more than it saves. */
+bool derived_is_worth_updating(DerivedCopy *copy);
 void derived_free_all(CpuTexture *texture);
 
 #endif

@@ -53,7 +53,8 @@ CpuTexture *cpu_view_texture(const DeviceDescriptor *descriptor);
 void cpu_texture_written(CpuTexture *texture);
 void cpu_place_written(const DevicePlace *place, DeviceExtent extent);
 /* Brings up to date whatever a shader reads through a view's descriptor besides the levels themselves. It is
- * cheap if nothing was written. Called before a draw or dispatch, on the thread that directs the queue. */
-void cpu_view_prepare(Worker *director, const DeviceDescriptor *descriptor);
+ * cheap if nothing was written. Called before a draw or dispatch, on the thread that directs the queue. Returns `key`,
+ * which is the descriptor's access_key, less what cannot be relied on this time. */
+uint32_t cpu_view_prepare(Worker *director, const DeviceDescriptor *descriptor, uint32_t key);
 
 #endif

@@ -89,11 +89,14 @@ CpuTexture *cpu_view_texture(const DeviceDescriptor *descriptor) {
     return view ? cpu_texture(view->base.desc.texture) : NULL;
 }
 
-void cpu_view_prepare(Worker *director, const DeviceDescriptor *descriptor) {
+uint32_t cpu_view_prepare(Worker *director, const DeviceDescriptor *descriptor, uint32_t key) {
     const CpuView *view = described_view(descriptor);
-    if (!view) return;
+    if (!view) return key;
     if (view->decoded) derived_update(director, view->decoded);
-    if (view->paired) derived_update(director, view->paired);
+    ViewKey ready = {.bits = key};
+    ready.paired = view->paired && derived_is_worth_updating(view->paired);
+    if (ready.paired) derived_update(director, view->paired);
+    return ready.bits;
 }
 
 static int32_t fixed_lod(float lod) {

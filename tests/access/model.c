@@ -235,9 +235,10 @@ static void check_shape(Rig *rig, IrShape shape, unsigned rounds) {
         random_sampler(rig, &c);
         random_inputs(rig, &c, inputs);
         const RigOutput *outputs = rig_sample(rig, view, rig_sampler(rig, c.sampler), c.how, inputs, POINTS);
-        /* The corner of a cube is rounded to the texture's format. */
+        /* The corner of a cube is rounded to the texture's format, and filtered sRGB is within 0.13 of a code. */
         const FormatInfo *info = format_info(c.texture.format);
         double tolerance = is_cube(&c) && info->channels[0].bits < 32 ? 5e-3
+                           : info->number == NUMBER_SRGB              ? 1.3e-3
                            : format_has_byte_colors(info)             ? 3e-4
                                                                       : 1e-6;
         for (unsigned i = 0; i < POINTS; i++)

@@ -239,6 +239,24 @@ static void derived_copies_follow_an_upload(void **state) {
     for (unsigned i = 0; i < 5; i++) assert_color(outputs[i], 0, reds[i], 0, 0, 1);
 }
 
+static void a_large_change_shows_at_once(void **state) {
+    Rig *rig = *state;
+    DeviceView *view = plane_of(rig, (DeviceTextureDesc){FORMAT_R8_UNORM, .width = 256, .height = 256}, NULL);
+    DeviceDescriptor sampler = rig_sampler(rig, TRILINEAR);
+    const RigInput input = {{0.3f, 0.7f}};
+    assert_color(*rig_sample(rig, view, sampler, AT_LEVEL, &input, 1), 0, 0, 0, 0, 1);
+    DeviceBuffer *white = rig_buffer(rig, NULL, 256 * 256);
+    memset(white->mapped, 0xff, white->size);
+    TransferCommand upload = {{.kind = COMMAND_UPLOAD},
+                              {.texture = view->desc.texture},
+                              {256, 256, 1},
+                              {white, 0, white->size},
+                              256,
+                              white->size};
+    rig_submit(rig, &upload.command);
+    assert_color(*rig_sample(rig, view, sampler, AT_LEVEL, &input, 1), 0, 1, 0, 0, 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(red_and_green_mix_by_a_quarter),
@@ -254,6 +272,7 @@ int main(void) {
         RIG_TEST(a_border_is_clamped_to_the_format),
         RIG_TEST(nothing_bound_gives_zero_or_the_default_sampler),
         RIG_TEST(derived_copies_follow_an_upload),
+        RIG_TEST(a_large_change_shows_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

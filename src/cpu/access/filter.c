@@ -62,40 +62,37 @@ static Color color_of(const Sampling *s, Texel texel) {
     return color;
 }
 
-/* A column has, for each channel, the upper texel's value in the low half of a word and the lower's in the high half.
- */
-static Color column_of_entry(const Filter *f, const IrValue entry[4]) {
+static IrValue bytes_of_halves(IrBuilder *b, const IrValue *halves, unsigned byte) {
+    IrValue word = halves[byte / 2];
+    return byte % 2 ? ir_byte_shuffle(b, word, 0x80038001) : ir_iand(b, word, ir_word(b, 0x00ff00ff));
+}
+
+/* A column has, for each channel, the upper texel's value in the low half of a word and the lower's in the high. */
+static Color column_of_entry(const Filter *f, const IrValue *entry, EntryKind kind) {
+    IrBuilder *b = f->b;
     Color column;
     for (unsigned i = 0; i < 4; i++) {
         unsigned byte = f->info->channels[i].shift / 8u;
-        if (f->info->number == NUMBER_SRGB)
-            column.channels[i] = entry[byte];
-        else if (byte % 2)
-            column.channels[i] = ir_byte_shuffle(f->b, entry[byte / 2], 0x80038001);
-        else
-            column.channels[i] = ir_iand(f->b, entry[byte / 2], ir_word(f->b, 0x00ff00ff));
+        IrValue pair = kind == ENTRY_LINEAR ? entry[byte] : bytes_of_halves(b, entry, byte);
+        if (kind != ENTRY_LINEAR && f->info->number == NUMBER_SRGB)
+            pair = i < 3 ? format_linearize_pair(b, pair) : ir_imul(b, pair, ir_word(b, FORMAT_LINEAR_ONE / 255));
+        column.channels[i] = pair;
     }
     return column;
 }
 
-static IrValue join_halves(IrBuilder *b, IrValue low, IrValue high) {
-    return ir_ior(b, low, ir_shl(b, high, ir_word(b, 16)));
-}
-
 static Color column_of_texels(const Filter *f, Texel upper, Texel lower) {
     IrBuilder *b = f->b;
-    if (f->info->number != NUMBER_SRGB) {
-        IrValue x = upper.words[0], y = lower.words[0];
-        IrValue entry[4] = {join_halves(b, ir_iand(b, x, ir_word(b, 0xffff)), y),
-                            ir_ior(b, ir_ushr(b, x, ir_word(b, 16)), ir_iand(b, y, ir_word(b, 0xffff0000)))};
-        return column_of_entry(f, entry);
-    }
-    Color x = color_of(f->s, upper), y = color_of(f->s, lower);
-    IrValue one = ir_float(b, LINEAR_ONE);
-    for (unsigned i = 0; i < 4; i++)
-        x.channels[i] = join_halves(b, ir_round_to_int(b, ir_fmul(b, x.channels[i], one)),
-                                    ir_round_to_int(b, ir_fmul(b, y.channels[i], one)));
-    return x;
+    IrValue x = upper.words[0], y = lower.words[0], half = ir_word(b, 16);
+    IrValue entry[2] = {ir_ior(b, ir_iand(b, x, ir_word(b, 0xffff)), ir_shl(b, y, half)),
+                        ir_ior(b, ir_ushr(b, x, half), ir_iand(b, y, ir_word(b, 0xffff0000)))};
+    return column_of_entry(f, entry, ENTRY_HALVES);
+}
+
+/* The same texel in the low half of each word, and anything in the high. */
+static Color column_of_one(const Filter *f, Texel texel) {
+    IrValue entry[2] = {texel.words[0], ir_ushr(f->b, texel.words[0], ir_word(f->b, 16))};
+    return column_of_entry(f, entry, ENTRY_HALVES);
 }
 
 static Color weigh_column(IrBuilder *b, Color column, IrValue weights) {
@@ -130,15 +127,23 @@ static Color filter_footprint(const Filter *f, const Footprint *texels, const Ta
     return blend(f, rows[0], rows[1], taps[1].fraction);
 }
 
-static Color filter_paired(const Filter *f, const Level *level, const Taps taps[2], IrValue weight) {
-    PairedLayout layout = derived_paired_layout(f->s->format);
-    IrValue words[8];
-    footprint_load_entries(f->s, level, taps, words);
-    if (layout.kind != ENTRY_TEXELS)
-        return weigh_columns(f, column_of_entry(f, words), column_of_entry(f, &words[layout.size / 4]), taps, weight);
+/* `between`, unless it is absent, is false where the first texel has all the weight. */
+static Color filter_plane(const Filter *f, const Level *level, const Taps *taps, unsigned slice_tap, IrValue weight,
+                          IrValue between) {
     Footprint texels;
-    for (unsigned i = 0; i < 4; i++) texels.at[i % 2][i / 2] = footprint_nth_texel(f->s, words, i);
-    return filter_footprint(f, &texels, taps, weight);
+    if (f->choice->kind == TAPS_PAIRED) {
+        PairedLayout layout = derived_paired_layout(f->s->format);
+        IrValue words[8];
+        footprint_load_entries(f->s, level, taps, words);
+        if (layout.kind != ENTRY_TEXELS)
+            return weigh_columns(f, column_of_entry(f, words, layout.kind),
+                                 column_of_entry(f, &words[layout.size / 4], layout.kind), taps, weight);
+        for (unsigned i = 0; i < 4; i++) texels.at[i % 2][i / 2] = footprint_nth_texel(f->s, words, i);
+    } else {
+        texels = footprint_load(f->s, level, taps, slice_tap);
+    }
+    Color color = filter_footprint(f, &texels, taps, weight);
+    return between ? unless_weightless(f, between, color, color_of(f->s, texels.at[0][0])) : color;
 }
 
 typedef struct {
@@ -161,20 +166,23 @@ static Color color_get(IrBuilder *b, ColorVariable from) {
     return color;
 }
 
-/* A pass over a target of its own size samples the centres of texels, and needs only one of the four. */
+static Color filter_centre(const Filter *f, IrValue weight) {
+    Level level = level_load(f->s->view, 0, 0, false);
+    Taps taps[3];
+    for (unsigned i = 0; i < 3; i++) taps[i] = footprint_taps(f->s, &level, i, TAPS_LINEAR);
+    Texel texel = footprint_texel(f->s, &level, taps, 0);
+    return f->integer ? weigh_column(f->b, column_of_one(f, texel), weight) : color_of(f->s, texel);
+}
+
+/* Text, and a pass over a target of its own size, sample the centres of texels and need only one of the four. */
 static Color filter_unless_centred(const Filter *f, const Level *level, const Taps *taps, IrValue weight) {
     IrBuilder *b = f->b;
     ColorVariable result = color_variable(b);
     IrValue between = ir_ine(b, steps_of(b, ir_ior(b, taps[0].position, taps[1].position)), ir_word(b, 0));
     ir_if(b, ir_any(b, between));
-    Footprint texels = footprint_load(f->s, level, taps, 0);
-    color_set(
-        b, result,
-        unless_weightless(f, between, filter_footprint(f, &texels, taps, weight), color_of(f->s, texels.at[0][0])));
+    color_set(b, result, filter_plane(f, level, taps, 0, weight, between));
     ir_else(b);
-    Texel texel = footprint_texel(f->s, level, taps, 0);
-    color_set(b, result,
-              f->integer ? weigh_column(b, column_of_texels(f, texel, texel), weight) : color_of(f->s, texel));
+    color_set(b, result, filter_centre(f, weight));
     ir_end_if(b);
     return color_get(b, result);
 }
@@ -186,15 +194,12 @@ static Color filter_level(const Filter *f, unsigned which) {
     Taps taps[3];
     for (unsigned i = 0; i < 3; i++) taps[i] = footprint_taps(s, level, i, f->choice->kind);
     if (f->choice->kind == TAPS_POINT) return color_of(s, footprint_texel(s, level, taps, 7));
-    if (f->choice->kind == TAPS_PAIRED) return filter_paired(f, level, taps, weight);
     if (f->choice->first_only && s->shape.dimensions == 2 && !s->shape.cube && !s->reference && !s->key.anisotropic)
         return filter_unless_centred(f, level, taps, weight);
-    Footprint front = footprint_load(s, level, taps, 0);
-    if (s->shape.dimensions < 3) return filter_footprint(f, &front, taps, weight);
-    Footprint back = footprint_load(s, level, taps, 1);
+    if (s->shape.dimensions < 3) return filter_plane(f, level, taps, 0, weight, 0);
     IrValue back_weight = share_of(f->b, weight, taps[2].position);
-    return blend(f, filter_footprint(f, &front, taps, ir_isub(f->b, weight, back_weight)),
-                 filter_footprint(f, &back, taps, back_weight), taps[2].fraction);
+    Color front = filter_plane(f, level, taps, 0, ir_isub(f->b, weight, back_weight), 0);
+    return blend(f, front, filter_plane(f, level, taps, 1, back_weight, 0), taps[2].fraction);
 }
 
 static Color filter_levels(const Filter *f) {
@@ -249,7 +254,7 @@ void filter_sample(const Sampling *s, const LevelChoice *choice, IrValue values[
     IrBuilder *b = s->b;
     Filter f = {s, b, format_info(s->format), choice, choice->integer};
     Color color = filter_levels(&f);
-    float unit = 1.0f / ((f.info->number == NUMBER_SRGB ? LINEAR_ONE : 255.0f) * WHOLE_WEIGHT);
+    float unit = 1.0f / ((f.info->number == NUMBER_SRGB ? FORMAT_LINEAR_ONE : 255.0f) * WHOLE_WEIGHT);
     for (unsigned i = 0; i < 4; i++) {
         values[i] = f.integer ? ir_fmul(b, ir_itof(b, color.channels[i]), ir_float(b, unit)) : color.channels[i];
         if (!f.info->channels[i].bits && !s->reference) values[i] = ir_word(b, format_missing_channel(s->format, i));

@@ -126,10 +126,30 @@ static void load_two(const Sampling *s, IrValue pointer, IrValue offset, Texel r
     for (unsigned x = 0; x < 2; x++) row[x] = footprint_nth_texel(s, words, x);
 }
 
+/* Two texels side by side in memory are the wrong ones where the row wraps, which few footprints of a level do. */
+static void mend_seam(const Sampling *s, const Level *level, const Taps *taps, unsigned slice_tap,
+                      Footprint *footprint) {
+    IrBuilder *b = s->b;
+    IrValue variables[2][2];
+    unsigned words = divide_up(format_info(s->format)->bytes, 4);
+    for (unsigned y = 0; y < 2; y++)
+        for (unsigned i = 0; i < words; i++)
+            ir_set(b, variables[y][i] = ir_variable(b, IR_TYPE_WORD), footprint->at[y][1].words[i]);
+    ir_if(b, ir_any(b, ir_ieq(b, taps[0].index[1], ir_word(b, 0))));
+    for (unsigned y = 0; y < 2; y++) {
+        Texel texel = footprint_load_at(s, tap_offset(s, level, taps, slice_tap << 2 | y << 1 | 1));
+        for (unsigned i = 0; i < words; i++) ir_set(b, variables[y][i], texel.words[i]);
+    }
+    ir_end_if(b);
+    for (unsigned y = 0; y < 2; y++)
+        for (unsigned i = 0; i < words; i++) footprint->at[y][1].words[i] = ir_get(b, variables[y][i]);
+}
+
 Footprint footprint_load(const Sampling *s, const Level *level, const Taps *taps, unsigned slice_tap) {
     if (s->shape.cube) return cube_footprint(s, level, taps);
     Footprint footprint;
-    bool by_twos = taps[0].adjacent && format_info(s->format)->bytes <= 8;
+    bool wraps = address_mode(s, 0) == ADDRESS_WRAP,
+         by_twos = (taps[0].adjacent || wraps) && format_info(s->format)->bytes <= 8;
     for (unsigned y = 0; y < 2; y++) {
         unsigned which = slice_tap << 2 | y << 1;
         Texel *row = footprint.at[y];
@@ -139,9 +159,12 @@ Footprint footprint_load(const Sampling *s, const Level *level, const Taps *taps
                      tap_offset(s, level, taps, slice_tap << 2), row);
         else if (by_twos)
             load_two(s, texels_pointer(s), tap_offset(s, level, taps, which), row);
-        for (unsigned x = 0; x < 2; x++)
-            row[x] = by_twos ? with_border(s, row[x], taps, which | x) : footprint_texel(s, level, taps, which | x);
+        for (unsigned x = 0; x < 2 && !by_twos; x++)
+            row[x] = footprint_load_at(s, tap_offset(s, level, taps, which | x));
     }
+    if (by_twos && wraps) mend_seam(s, level, taps, slice_tap, &footprint);
+    for (unsigned i = 0; i < 4; i++)
+        footprint.at[i / 2][i % 2] = with_border(s, footprint.at[i / 2][i % 2], taps, slice_tap << 2 | i);
     return footprint;
 }
 

@@ -8,9 +8,6 @@
 /* A level of detail is a signed number with this many bits of fraction, of which filters use the top eight. */
 enum { LOD_FRACTION_BITS = 17, LOD_ONE = 1 << LOD_FRACTION_BITS, LOD_LIMIT = 256 };
 
-/* Filters that work in integers take linear light from sRGB texels with this for 1.0. */
-enum { LINEAR_ONE = 255 * 128 };
-
 /* A buffer's key is its format alone. */
 typedef union {
     struct {
