@@ -10,7 +10,8 @@ static HRESULT check_desc(const DXGI_SWAP_CHAIN_DESC1 *desc) {
     if (desc->Format == DXGI_FORMAT_UNKNOWN) return E_INVALIDARG;
     if (!picture_format_is_displayable((Format)desc->Format)) return flips ? DXGI_ERROR_INVALID_CALL : E_INVALIDARG;
     const UINT flip_flags = DXGI_SWAP_CHAIN_FLAG_FRAME_LATENCY_WAITABLE_OBJECT | DXGI_SWAP_CHAIN_FLAG_ALLOW_TEARING;
-    bool needs_blit = desc->SampleDesc.Count != 1 || format_info(desc->Format)->number == NUMBER_SRGB;
+    bool needs_blit = desc->SampleDesc.Count != 1 || format_info(desc->Format)->number == NUMBER_SRGB ||
+                      desc->Format == DXGI_FORMAT_R10G10B10_XR_BIAS_A2_UNORM;
     bool needs_flip = desc->Flags & flip_flags || desc->Scaling != DXGI_SCALING_STRETCH;
     return (flips ? needs_blit : needs_flip) ? DXGI_ERROR_INVALID_CALL : S_OK;
 }
