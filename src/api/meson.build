@@ -1,6 +1,6 @@
 # Each module adds to api_sources. Only what is marked COM_EXPORT, and on Linux the GUIDs, can be seen from outside.
 api_sources = []
-foreach module : ['com', 'implicit', 'dxgi', 'd3d11', 'd3dcompiler'] + (on_windows ? [] : ['win32'])
+foreach module : ['com', 'translate', 'implicit', 'dxgi', 'd3d11', 'd3dcompiler'] + (on_windows ? [] : ['win32'])
   subdir(module)
 endforeach
 

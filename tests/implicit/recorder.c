@@ -49,8 +49,9 @@ static DeviceSampler *create_sampler(Device *device, const DeviceSamplerDesc *de
 }
 
 static DeviceShader *create_shader(Device *device, const IrShader *ir) {
-    (void)ir;
-    return make(device, sizeof(DeviceShader));
+    DeviceShader *shader = make(device, sizeof(DeviceShader));
+    shader->ir = ir;
+    return shader;
 }
 
 static DevicePipeline *create_pipeline(Device *device, const DevicePipelineDesc *desc) {

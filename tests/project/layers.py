@@ -18,7 +18,8 @@ ALLOWED: dict[str, list[str]] = {
     "present": ["base", "format"],
     "api": ["base", "format", "shader", "device", "present", "api"],
     "api/com": ["base"],
-    "api/implicit": ["base", "format", "shader", "device", "api/com"],
+    "api/implicit": ["base", "format", "shader", "device", "api/com", "api/translate"],
+    "api/translate": ["base", "format", "shader/ir", "device"],
     "api/dxgi": ["base", "format", "device", "present", "api/com"],
 }
 SDK_HEADER = re.compile(r"<(d3d|dxgi|unknwn)\w*\.h>")

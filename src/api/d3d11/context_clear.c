@@ -1,6 +1,5 @@
-/* Clears. Each turns the program's values into the bits of one texel. */
+/* Clears. */
 #include "api/d3d11/context.h"
-#include "format/convert.h"
 
 typedef struct {
     ImplicitView *view;
@@ -24,30 +23,14 @@ static void issue_clear(Context *context, const Clear *clear) {
     d3d11_run(context, run_clear, clear, sizeof *clear);
 }
 
-/* No channel lies across two words. */
-static void put_channel(uint32_t words[4], FormatChannel channel, uint32_t value) {
-    if (channel.bits) words[channel.shift / 32] |= (value & UINT32_MAX >> (32 - channel.bits)) << channel.shift % 32;
-}
-
-/* The bits that a shader would write: for an integer format, the float's whole part. */
-static uint32_t shader_value(float value, NumberKind number) {
-    if (number == NUMBER_UINT) return value >= 0x1p32f ? UINT32_MAX : value > 0 ? (uint32_t)value : 0;
-    if (number != NUMBER_SINT) return float_to_bits(value);
-    if (value >= 0x1p31f) return INT32_MAX;
-    return (uint32_t)(value > -0x1p31f ? (int32_t)value : value < 0 ? INT32_MIN : 0);
-}
-
-static bool pack(Context *context, Clear *clear, const uint32_t values[4]) {
-    if (format_pack_constant(clear->view->desc.format, values, clear->texel)) return true;
-    context->device->queue.out_of_memory = true;
-    return false;
+static bool packed(Context *context, bool succeeded) {
+    if (!succeeded) context->device->queue.out_of_memory = true;
+    return succeeded;
 }
 
 static bool pack_color(Context *context, Clear *clear, const FLOAT color[4]) {
-    uint32_t values[4];
-    if (!color || !clear->view->desc.format) return false;
-    for (size_t i = 0; i < 4; i++) values[i] = shader_value(color[i], format_info(clear->view->desc.format)->number);
-    return pack(context, clear, values);
+    Format format = clear->view->desc.format;
+    return color && format && packed(context, translate_clear_color(format, color, clear->texel));
 }
 
 void STDMETHODCALLTYPE d3d11_clear_view(ID3D11DeviceContext4 *self, ID3D11View *view, const FLOAT color[4],
@@ -80,8 +63,7 @@ void STDMETHODCALLTYPE d3d11_clear_uav_bits(ID3D11DeviceContext4 *self, ID3D11Un
     ENTERED Context *context = d3d11_enter(self);
     if (!values || !d3d11_owns(context, view)) return;
     Clear clear = whole_clear(view);
-    const FormatInfo *format = format_info(clear.view->desc.format ? clear.view->desc.format : FORMAT_R32_UINT);
-    for (size_t i = 0; i < 4; i++) put_channel(clear.texel, format->channels[i], values[i]);
+    translate_clear_bits(clear.view->desc.format, values, clear.texel);
     issue_clear(context, &clear);
 }
 
@@ -90,14 +72,9 @@ void STDMETHODCALLTYPE d3d11_clear_depth(ID3D11DeviceContext4 *self, ID3D11Depth
     ENTERED Context *context = d3d11_enter(self);
     if (!d3d11_owns(context, view)) return;
     Clear clear = whole_clear(view);
-    const FormatInfo *format = format_info(clear.view->desc.format);
-    bool clears_depth = flags & D3D11_CLEAR_DEPTH && !clear.view->read_only_depth;
-    bool clears_stencil = flags & D3D11_CLEAR_STENCIL && !clear.view->read_only_stencil && format->stencil;
-    if (!clears_depth && !clears_stencil) return;
-    if (format->stencil && clears_depth != clears_stencil) {
-        memset(clear.mask, 0, sizeof clear.mask);
-        put_channel(clear.mask, format->channels[clears_stencil], UINT32_MAX);
-    }
-    const uint32_t values[4] = {float_to_bits(depth > 0 ? MIN(depth, 1.0f) : 0), stencil};
-    if (pack(context, &clear, values)) issue_clear(context, &clear);
+    Format format = clear.view->desc.format;
+    flags &= (clear.view->read_only_depth ? 0u : D3D11_CLEAR_DEPTH) |
+             (clear.view->read_only_stencil || !format_info(format)->stencil ? 0u : D3D11_CLEAR_STENCIL);
+    if (flags && packed(context, translate_clear_depth(format, flags, depth, stencil, clear.texel, clear.mask)))
+        issue_clear(context, &clear);
 }

@@ -4,6 +4,7 @@
 
 #include "api/dxgi/interop.h"
 #include "api/implicit/commands.h"
+#include "api/translate/translate.h"
 
 #include <d3d11_4.h>
 
@@ -45,6 +46,9 @@ HRESULT d3d11_device_status(Device11 *device);
 
 /* Logs why a call is refused, if debugging is on, and gives E_INVALIDARG. */
 HRESULT d3d11_reject(const Device11 *device, const char *call, const char *problem);
+static inline Abilities d3d11_abilities(const Device11 *device) {
+    return (Abilities){device->queue.device, device->level};
+}
 
 /* Every Create method clears its result first, and gives S_FALSE for a good description if it has no result. */
 static inline void d3d11_clear_result(void *result) {
@@ -54,9 +58,15 @@ static inline void d3d11_clear_result(void *result) {
 HRESULT d3d11_deliver(void *child, void *implicit, void *result);
 
 /* USAGE_ bits. For a typeless format, what any format of its family can do. */
-uint32_t d3d11_format_usage(Device11 *device, DXGI_FORMAT format);
-UINT d3d11_format_support(Device11 *device, DXGI_FORMAT format); /* D3D11_FORMAT_SUPPORT bits */
-UINT d3d11_quality_levels(Device11 *device, DXGI_FORMAT format, UINT samples);
+static inline uint32_t d3d11_format_usage(Device11 *device, DXGI_FORMAT format) {
+    return translate_format_usage(d3d11_abilities(device), format);
+}
+static inline UINT d3d11_format_support(Device11 *device, DXGI_FORMAT format) {
+    return translate_format_support(d3d11_abilities(device), format);
+}
+static inline UINT d3d11_quality_levels(Device11 *device, DXGI_FORMAT format, UINT samples) {
+    return translate_quality_levels(d3d11_abilities(device), format, samples);
+}
 
 /* The methods that device.c does not implement itself. */
 #define D3D11_DEVICE_METHODS(X)                                                                                        \

@@ -27,12 +27,7 @@ typedef struct StateObject {
     StateKind kind;
     uint32_t bucket;
     struct StateObject *next;
-    union StateDesc {
-        D3D11_SAMPLER_DESC sampler;
-        D3D11_RASTERIZER_DESC2 raster;
-        D3D11_DEPTH_STENCIL_DESC depth;
-        D3D11_BLEND_DESC1 blend;
-    } desc;
+    StateDesc desc;
 } StateObject;
 
 typedef struct Query {
@@ -43,16 +38,6 @@ typedef struct Query {
     struct Query *next, **link; /* in the immediate context's list of those that are counting */
 } Query;
 
-typedef struct {
-    const D3D11_SO_DECLARATION_ENTRY *entries;
-    const UINT *strides;
-    UINT entry_count, stride_count, rasterized_stream;
-} StreamDeclaration;
-
-/* Says what is wrong with a declaration, or gives NULL after filling in `output`. Each entry gives one in `entries`. */
-const char *d3d11_translate_streams(const StreamDeclaration *declaration, const IrSignature *signature,
-                                    D3D_FEATURE_LEVEL level, DeviceStreamEntry *entries, DeviceStreamOutput *output);
-bool d3d11_same_semantic(const char *a, const char *b);
 HRESULT d3d11_bytecode_status(const Device11 *device, const char *call, DxbcResult result, const char *error);
 
 #endif

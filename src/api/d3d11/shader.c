@@ -117,7 +117,7 @@ static HRESULT create_streaming(Device11 *device, Arena *arena, DxbcBytes bytes,
     DeviceStreamOutput *output = ARENA_NEW(arena, DeviceStreamOutput, 1);
     DeviceStreamEntry *entries = ARENA_NEW(arena, DeviceStreamEntry, declaration->entry_count);
     if (!output || !entries) return E_OUTOFMEMORY;
-    error = d3d11_translate_streams(declaration, &outputs, device->level, entries, output);
+    error = translate_streams(declaration, &outputs, device->level, entries, output);
     return error ? d3d11_reject(device, call, error) : wrap_shader(device, STAGE_GEOMETRY, arena, ir, output, result);
 }
 

@@ -2,6 +2,7 @@
  * pipelines are kept by their contents, so that a program may remake its state objects at no cost. */
 #include "api/implicit/pipeline.h"
 
+#include "api/translate/fit.h"
 #include "base/util.h"
 
 #include <stdlib.h>
@@ -13,8 +14,7 @@ enum { RECENT_COUNT = 512, FIRST_BUCKET_COUNT = 64 };
 
 typedef struct {
     uint32_t shaders[STAGE_COMPUTE], layout, raster, depth, blend, sample_mask;
-    uint8_t formats[DEVICE_MAX_TARGETS], depth_format, samples, topology;
-    uint8_t read_only; /* 1 for depth, 2 for stencil */
+    DrawSetting setting;
 } PipelineKey;
 
 typedef struct RecentPipeline {
@@ -37,7 +37,7 @@ static uint32_t serial_of(const void *object) { return object ? ((const Implicit
 
 static uint8_t key_target(PipelineKey *key, const ImplicitView *view) {
     if (!view || !view->view) return FORMAT_UNKNOWN;
-    key->samples = view->resource->desc.samples;
+    key->setting.samples = view->resource->desc.samples;
     return (uint8_t)view->desc.format;
 }
 
@@ -47,82 +47,17 @@ static PipelineKey make_key(const ImplicitState *state) {
                        .depth = serial_of(state->depth),
                        .blend = serial_of(state->blend),
                        .sample_mask = state->sample_mask,
-                       .samples = 1,
-                       .topology = (uint8_t)MIN(state->topology, (uint32_t)UINT8_MAX)};
+                       .setting.samples = 1,
+                       .setting.topology = (uint8_t)MIN(state->topology, (uint32_t)UINT8_MAX)};
     for (unsigned i = 0; i < STAGE_COMPUTE; i++) key.shaders[i] = serial_of(state->stages[i].shader);
-    for (unsigned i = 0; i < DEVICE_MAX_TARGETS; i++) key.formats[i] = key_target(&key, state->targets[i]);
+    for (unsigned i = 0; i < DEVICE_MAX_TARGETS; i++) key.setting.formats[i] = key_target(&key, state->targets[i]);
     const ImplicitView *depth = state->depth_target;
-    key.depth_format = key_target(&key, depth);
-    if (depth) key.read_only = (uint8_t)(depth->read_only_depth | depth->read_only_stencil << 1);
+    key.setting.depth_format = key_target(&key, depth);
+    if (depth) key.setting.read_only = (uint8_t)(depth->read_only_depth | depth->read_only_stencil << 1);
     return key;
 }
 
-/* 0 for a number that is no topology. */
-static uint32_t primitive_vertices(uint32_t topology) {
-    static const uint8_t counts[] = {
-        [TOPOLOGY_POINTS] = 1,
-        [TOPOLOGY_LINES] = 2,
-        [TOPOLOGY_LINE_STRIP] = 2,
-        [TOPOLOGY_TRIANGLES] = 3,
-        [TOPOLOGY_TRIANGLE_STRIP] = 3,
-        [TOPOLOGY_LINES_ADJACENT] = 4,
-        [TOPOLOGY_LINE_STRIP_ADJACENT] = 4,
-        [TOPOLOGY_TRIANGLES_ADJACENT] = 6,
-        [TOPOLOGY_TRIANGLE_STRIP_ADJACENT] = 6,
-    };
-    if (topology > TOPOLOGY_PATCHES && topology <= 2 * TOPOLOGY_PATCHES) return topology - TOPOLOGY_PATCHES;
-    return topology < COUNT_OF(counts) ? counts[topology] : 0;
-}
-
-static const IrShader *stage_ir(const ImplicitState *state, ShaderStage stage) {
-    return state->stages[stage].shader ? state->stages[stage].shader->ir : NULL;
-}
-
-static bool stages_fit(const ImplicitState *state) {
-    const IrShader *hull = stage_ir(state, STAGE_HULL), *domain = stage_ir(state, STAGE_DOMAIN);
-    const IrShader *geometry = stage_ir(state, STAGE_GEOMETRY);
-    uint32_t vertices = primitive_vertices(state->topology);
-    bool patches = state->topology > TOPOLOGY_PATCHES;
-    if (!stage_ir(state, STAGE_VERTEX) || !vertices || !hull != !domain) return false;
-    if (hull) {
-        if (!patches || hull->input_vertices != vertices || hull->domain != domain->domain ||
-            hull->output_vertices != domain->input_vertices)
-            return false;
-        vertices = MIN(hull->output_primitive, (uint8_t)IR_OUTPUT_TRIANGLES_CW);
-    } else if (patches && !state->stages[STAGE_GEOMETRY].shader) {
-        return false;
-    }
-    return !geometry || geometry->input_vertices == vertices;
-}
-
-static DeviceTargetState describe_target(const ImplicitBlendState *blend, unsigned index, uint8_t format) {
-    if (!format) return (DeviceTargetState){0};
-    DeviceTargetState target = blend ? blend->targets[index] : (DeviceTargetState){.write_mask = 15};
-    uint8_t number = format_info(format)->number;
-    target.format = format;
-    target.blend &= number != NUMBER_UINT && number != NUMBER_SINT;
-    target.logic &= number != NUMBER_FLOAT && number != NUMBER_SRGB;
-    if (!target.blend) target.color = target.alpha = (DeviceBlendEquation){BLEND_ONE, BLEND_ZERO, BLEND_ADD};
-    return target;
-}
-
-/* What can have no effect is zeroed, so that equal pipelines have equal bytes. */
-static DeviceDepthState describe_depth(const ImplicitDepthState *bound, const PipelineKey *key) {
-    const FormatInfo *format = format_info(key->depth_format);
-    DeviceDepthState depth = bound ? bound->state : default_depth;
-    if (!format->stencil || !depth.stencil_test)
-        depth = (DeviceDepthState){
-            .depth_test = depth.depth_test, .depth_write = depth.depth_write, .depth_compare = depth.depth_compare};
-    if (!format->depth || !depth.depth_test) {
-        depth.depth_test = depth.depth_write = false;
-        depth.depth_compare = COMPARE_ALWAYS;
-    }
-    if (key->read_only & 1) depth.depth_write = false;
-    if (key->read_only & 2) depth.stencil_write_mask = 0;
-    return depth;
-}
-
-static void describe(DevicePipelineDesc *desc, const ImplicitState *state, const PipelineKey *key) {
+static bool describe(DevicePipelineDesc *desc, const ImplicitState *state, const PipelineKey *key) {
     const ImplicitShader *geometry = state->stages[STAGE_GEOMETRY].shader;
     memset(desc, 0, sizeof *desc);
     for (unsigned i = 0; i < STAGE_COMPUTE; i++)
@@ -130,15 +65,12 @@ static void describe(DevicePipelineDesc *desc, const ImplicitState *state, const
     if (geometry) desc->stream_output = geometry->stream_output;
     if (state->layout) memcpy(desc->attributes, state->layout->attributes, sizeof desc->attributes);
     desc->raster = (state->raster ? state->raster : &default_raster)->state;
-    desc->raster.discard |= desc->stream_output && desc->stream_output->rasterized_stream >= DEVICE_MAX_STREAMS;
     desc->sample_mask = key->sample_mask;
     for (unsigned i = 0; i < DEVICE_MAX_TARGETS; i++)
-        desc->targets[i] = describe_target(state->blend, i, key->formats[i]);
-    desc->depth = describe_depth(state->depth, key);
-    desc->depth_format = key->depth_format;
-    desc->samples = key->samples;
-    desc->topology = key->topology;
+        desc->targets[i] = state->blend ? state->blend->targets[i] : (DeviceTargetState){.write_mask = 15};
+    desc->depth = state->depth ? state->depth->state : default_depth;
     desc->alpha_to_coverage = state->blend && state->blend->alpha_to_coverage;
+    return translate_fit_pipeline(desc, &key->setting);
 }
 
 static void insert(CachedPipeline **buckets, uint32_t bucket_count, CachedPipeline *entry) {
@@ -193,9 +125,8 @@ bool pipeline_cache_find(PipelineCache *cache, Device *device, const ImplicitSta
     PipelineKey key = make_key(state);
     RecentPipeline *recent = &cache->recent[XXH3_64bits(&key, sizeof key) % RECENT_COUNT];
     if (memcmp(&recent->key, &key, sizeof key) != 0) {
-        if (!stages_fit(state)) return true;
         DevicePipelineDesc desc;
-        describe(&desc, state, &key);
+        if (!describe(&desc, state, &key)) return true;
         DevicePipeline *found = find_or_create(cache, device, state, &desc);
         if (!found) return false;
         *recent = (RecentPipeline){key, found};

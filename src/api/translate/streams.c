@@ -1,5 +1,5 @@
 /* Checks a stream-output declaration against a shader's outputs, and turns its semantics into registers. */
-#include "api/d3d11/objects.h"
+#include "api/translate/translate.h"
 
 typedef struct {
     uint32_t bytes, entries;
@@ -12,7 +12,7 @@ static const IrElement *find_output(const IrSignature *signature, const D3D11_SO
         const IrElement *element = &signature->elements[i];
         if (element->stream == entry->Stream && element->semantic_index == entry->SemanticIndex &&
             element->index < IR_MAX_REGISTERS && element->mask &&
-            d3d11_same_semantic(element->semantic, entry->SemanticName))
+            translate_same_semantic(element->semantic, entry->SemanticName))
             return element;
     }
     return NULL;
@@ -56,8 +56,8 @@ static const char *settle_strides(const StreamDeclaration *declaration, const Bu
     return NULL;
 }
 
-const char *d3d11_translate_streams(const StreamDeclaration *declaration, const IrSignature *signature,
-                                    D3D_FEATURE_LEVEL level, DeviceStreamEntry *entries, DeviceStreamOutput *output) {
+const char *translate_streams(const StreamDeclaration *declaration, const IrSignature *signature,
+                              D3D_FEATURE_LEVEL level, DeviceStreamEntry *entries, DeviceStreamOutput *output) {
     UINT rasterized = declaration->rasterized_stream;
     if (level < D3D_FEATURE_LEVEL_10_0) return "stream output needs feature level 10_0";
     if (!declaration->entries || !declaration->entry_count || (declaration->stride_count && !declaration->strides) ||
