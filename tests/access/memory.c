@@ -80,7 +80,7 @@ static void structures_are_bounded_as_wholes(void **state) {
     run(*state, binding, part_of(buffer, 32, 0), (Access){{IR_WRITE, .imm = 2}, {WORD, WORD + 1, TUPLE + 2}}, inputs,
         3);
     assert_memory_equal(buffer->mapped, ((uint32_t[]){1, 2, 3, 4, 20, 21, 7, 8, 9}), 36);
-    assert_words(*run(*state, binding, part_of(buffer, 32, 0), (Access){.inst = {IR_SIZE}}, NULL, 1), 2, 2, 2, 2);
+    assert_words(*run(*state, binding, part_of(buffer, 32, 0), (Access){.inst = {.op = IR_SIZE}}, NULL, 1), 2, 2, 2, 2);
 }
 
 static void typed_buffers_convert(void **state) {
@@ -127,7 +127,7 @@ static void a_volume_is_written_through_a_range_of_slices(void **state) {
 static void multisampled_views_give_their_count_and_positions(void **state) {
     DeviceTexture *texture = rig_texture(*state, (DeviceTextureDesc){FORMAT_R8_UNORM, .samples = 4, .width = 2}, NULL);
     DeviceView *view = rig_view(*state, (DeviceViewDesc){texture, .shape = IR_SHAPE_2D_MS});
-    assert_words(*run_on(*state, view, (Access){.inst = {IR_SAMPLE_COUNT}}, NULL, 1), 4);
+    assert_words(*run_on(*state, view, (Access){.inst = {.op = IR_SAMPLE_COUNT}}, NULL, 1), 4);
     const RigOutput *outputs =
         run_on(*state, view, (Access){{.op = IR_SAMPLE_POSITION}, {WORD}}, (RigInput[]){{.u = {1}}, {.u = {4}}}, 2);
     assert_color(outputs[0], 0, 6 / 16.0, -2 / 16.0);

@@ -138,7 +138,7 @@ static double sample(const Case *c, const RigInput *input, unsigned channel) {
         index[0] += channel == 1 || channel == 2, index[1] += channel < 2;
         return texel(at, index, c->how.sample.channel);
     }
-    double lod = fmax(c->sampler.min_lod, fmin(c->sampler.max_lod, input->f[INPUT_LEVEL] + c->sampler.bias));
+    double lod = fmaxf(c->sampler.min_lod, fminf(c->sampler.max_lod, input->f[INPUT_LEVEL] + c->sampler.bias));
     bool linear = lod <= 0 ? c->sampler.mag_linear : c->sampler.min_linear;
     lod = CLAMP(c->sampler.mip_linear ? lod : floor(lod + 0.5), 0, last);
     at.level += (int)lod;

@@ -2,15 +2,15 @@
 #include "cpu/access/bound.h"
 
 const ShapeInfo access_shapes[IR_SHAPE_CUBE_ARRAY + 1] = {
-    [IR_SHAPE_1D] = {1},
-    [IR_SHAPE_1D_ARRAY] = {1, .arrayed = true},
-    [IR_SHAPE_2D] = {2},
-    [IR_SHAPE_2D_ARRAY] = {2, .arrayed = true},
-    [IR_SHAPE_2D_MS] = {2, .multisampled = true},
-    [IR_SHAPE_2D_MS_ARRAY] = {2, .arrayed = true, .multisampled = true},
-    [IR_SHAPE_3D] = {3},
-    [IR_SHAPE_CUBE] = {2, .cube = true},
-    [IR_SHAPE_CUBE_ARRAY] = {2, .arrayed = true, .cube = true},
+    [IR_SHAPE_1D] = {.dimensions = 1},
+    [IR_SHAPE_1D_ARRAY] = {.dimensions = 1, .arrayed = true},
+    [IR_SHAPE_2D] = {.dimensions = 2},
+    [IR_SHAPE_2D_ARRAY] = {.dimensions = 2, .arrayed = true},
+    [IR_SHAPE_2D_MS] = {.dimensions = 2, .multisampled = true},
+    [IR_SHAPE_2D_MS_ARRAY] = {.dimensions = 2, .arrayed = true, .multisampled = true},
+    [IR_SHAPE_3D] = {.dimensions = 3},
+    [IR_SHAPE_CUBE] = {.dimensions = 2, .cube = true},
+    [IR_SHAPE_CUBE_ARRAY] = {.dimensions = 2, .arrayed = true, .cube = true},
 };
 
 /* The pattern for n samples starts at row n. */

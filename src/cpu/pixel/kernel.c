@@ -57,9 +57,9 @@ typedef struct {
 
 static bool find_plane(const AccessPlanes *planes, IrValue value, IrValue slopes[2]) {
     const Lowering *l = CONTAINER_OF(planes, Lowering, planes);
-    for (uint8_t i = 0; i < 4 * IR_MAX_REGISTERS; i++)
+    for (unsigned i = 0; i < 4 * IR_MAX_REGISTERS; i++)
         if (l->inputs[i / 4][i % 4] == value)
-            return inputs_slopes(&l->pixel, (IrIo){.index = i / 4, .component = i % 4}, slopes);
+            return inputs_slopes(&l->pixel, (IrIo){.index = (uint8_t)(i / 4), .component = i % 4}, slopes);
     return false;
 }
 
