@@ -39,6 +39,7 @@ typedef struct Variable {
     bool is_referenced, is_loop_counter, has_packoffset;
     Expression *initializer; /* or a parameter's default */
     Reservations reservations;
+    uint32_t last_as_float; /* the latest token at which it was converted to a float */
     ARRAY(uint32_t) writes; /* the tokens at which it is assigned to after its declaration */
 
     /* Of a uniform. */
@@ -137,6 +138,7 @@ typedef struct {
     uint32_t unroll_limit; /* the n of [unroll(n)], or 0 */
     bool tests_last;
     bool indexes_locals; /* which can stay in registers if it is unrolled */
+    bool reckons;        /* it computes floats from its counter, which become constants if it is unrolled */
     Expression *step;
     Variable *counter; /* what the step changes, if the body leaves it alone */
     uint32_t first_token, end_token, weight;

@@ -71,6 +71,17 @@ static Expression *convert_literal(Parser *p, const Expression *literal, const T
     return result;
 }
 
+enum { NOTED_DEPTH = 3 };
+
+/* Marks the variables of a small expression that is being turned into floats. */
+static void note_conversion(Parser *p, const Expression *value, const Type *to, unsigned depth) {
+    if (!value || !depth || !type_is_numeric(to) || !scalar_is_float(to->scalar) || value->kind == EXPRESSION_INDEX)
+        return;
+    if (value->kind == EXPRESSION_VARIABLE) value->variable->last_as_float = parser_position(p);
+    note_conversion(p, value->left, to, depth - 1);
+    note_conversion(p, value->right, to, depth - 1);
+}
+
 Expression *expression_retype(Parser *p, Expression *value, const Type *type) {
     if (type_equal(value->type, type) || type->kind == TYPE_INTERFACE) return value;
     if (value->kind == EXPRESSION_LITERAL && type_is_numeric(type) &&
@@ -78,6 +89,7 @@ Expression *expression_retype(Parser *p, Expression *value, const Type *type) {
         value = convert_literal(p, value, type_scalar(p->c, type->scalar));
         if (type->kind == TYPE_SCALAR) return value;
     }
+    note_conversion(p, value, type, NOTED_DEPTH);
     return expression_new(p, EXPRESSION_CAST, type, value->location, value, NULL);
 }
 
@@ -129,6 +141,7 @@ Expression *expression_compose(Parser *p, const Type *type, Expressions parts, L
         if (!part_fits(c, part->type, type, at))
             return EXPRESSION_FAIL(p, part->location, ERROR_IMPLICIT_CONVERSION, type_name(c, part->type),
                                    type_name(c, type));
+        if (part->type->scalar != type->scalar) note_conversion(p, part, type, NOTED_DEPTH);
         if (part->kind == EXPRESSION_LITERAL)
             parts.items[i] = expression_retype(p, part, type_components(c, type)[at].type);
     }

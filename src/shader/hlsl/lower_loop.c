@@ -7,6 +7,8 @@ enum {
     SHORT_WEIGHT = 1024,
     INDEXING_TRIPS = 64,
     INDEXING_WEIGHT = 8192,
+    FOLDING_TRIPS = 32,
+    FOLDING_WEIGHT = 12288,
     MOST_UNKNOWN_TESTS = 64,
     DEEPEST_TEST = 8
 };
@@ -130,8 +132,10 @@ void lower_loop(Lowering *l, const Statement *statement) {
         lower_unrolled(l, statement, count_trips(l, statement, SHORT_TRIPS));
         return;
     }
-    uint32_t most = loop->indexes_locals ? INDEXING_TRIPS : SHORT_TRIPS,
-             budget = loop->indexes_locals ? INDEXING_WEIGHT : SHORT_WEIGHT;
+    /* Each way out of an unrolled loop nests all later trips one deeper. */
+    bool folds = loop->reckons && !(statements_jumps(statement->body) & ~(1u << STATEMENT_CONTINUE));
+    uint32_t most = loop->indexes_locals ? INDEXING_TRIPS : folds ? FOLDING_TRIPS : SHORT_TRIPS;
+    uint32_t budget = loop->indexes_locals ? INDEXING_WEIGHT : folds ? FOLDING_WEIGHT : SHORT_WEIGHT;
     most = MIN(most, MAX(budget / l->copies / MAX(loop->weight, 1u), 1u));
     uint32_t trips = loop->unroll == UNROLL_IF_SHORT ? count_trips(l, statement, most) : UINT32_MAX;
     if (trips <= most)

@@ -177,6 +177,7 @@ static void parse_loop(Parser *p, Statement ***tail, Attributes attributes) {
     }
     loop->end_token = parser_position(p);
     loop->indexes_locals = p->last_local_index > loop->first_token;
+    loop->reckons = loop->counter && loop->counter->last_as_float > loop->first_token;
     loop->weight =
         (uint32_t)MIN(loop->end_token - loop->first_token + p->called_weight - called_before, (uint64_t)LIMIT_WORK);
     append(p, tail, statement);
