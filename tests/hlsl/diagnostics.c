@@ -82,6 +82,7 @@ static void refuses_what_fxc_refuses(void **state) {
         {"X4000", "ps_5_0", "Texture2D a, b;" PIXEL("Texture2D t = a; if (p.x) t = b; return t[p.xy];")},
         {"X4000", "ps_5_0",
          "Texture2D a, b;" PIXEL("Texture2D t = a; [loop] while (p.w) { p = t[p.xy]; t = b; } return p;")},
+        {"X3699", "ps_5_0", "interface I { float f(); }; I shape;" PIXEL("return shape.f();")},
         {"X4010", "ps_5_0", PIXEL("return (int)p.x / 0;")},
         {"X4500", "ps_5_0", "RWBuffer<uint> u : register(u0);" PIXEL("u[0] = 1; return p;")},
         {"X4502", "ps_5_0", "float4 main() : COLOR { return 0; }"},

@@ -70,9 +70,7 @@ static void reads_files_from_windows(void **state) {
 }
 
 static void names_utf16(void **state) {
-    static const char texts[][8] = {"\xff\xfe"
-                                    "f\0l\0o",
-                                    "\xfe\xff\0f\0l\0o", "f\0l\0o\0a"};
+    static const char texts[][8] = {"\377\376f\0l\0o", "\xfe\xff\0f\0l\0o", "f\0l\0o\0a"};
     Fixture *f = *state;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         HlslRequest request = fixture_request(f, "ps_5_0", texts[i]);
@@ -81,8 +79,19 @@ static void names_utf16(void **state) {
     }
 }
 
+static void a_nul_ends_the_file(void **state) {
+    static const char text[] = "float4 main() : SV_Target { return 0; }\0\0rest";
+    Fixture *f = *state;
+    HlslRequest request = fixture_request(f, "ps_5_0", text);
+    request.source.size += 2;
+    assert_null(hlsl_compile(&f->arena, &request).messages);
+    request.source.size = sizeof text;
+    assert_mentions(hlsl_compile(&f->arena, &request), "(1,40): warning X1501: a NUL byte");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {FIXTURE_TEST(expands_as_specified), FIXTURE_TEST(includes_files),
-                                       FIXTURE_TEST(reads_files_from_windows), FIXTURE_TEST(names_utf16)};
+                                       FIXTURE_TEST(reads_files_from_windows), FIXTURE_TEST(names_utf16),
+                                       FIXTURE_TEST(a_nul_ends_the_file)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,12 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define SPELL_OPERATOR(NAME, spelling, precedence) [TOKEN_##NAME] = spelling,
-#define SPELL_KEYWORD(NAME, spelling) [KEYWORD_##NAME] = spelling,
+#define SPELL_OPERATOR(NAME, spelling, precedence) [TOKEN_##NAME] = (spelling),
+#define SPELL_KEYWORD(NAME, spelling) [KEYWORD_##NAME] = (spelling),
 static const char *const spellings[TOKEN_KIND_COUNT] = {HLSL_OPERATORS(SPELL_OPERATOR) HLSL_KEYWORDS(SPELL_KEYWORD)
                                                             HLSL_MODIFIERS(SPELL_KEYWORD)};
 
-#define RANK_OPERATOR(NAME, spelling, precedence) [TOKEN_##NAME] = precedence,
+#define RANK_OPERATOR(NAME, spelling, precedence) [TOKEN_##NAME] = (precedence),
 static const uint8_t precedences[TOKEN_KIND_COUNT] = {['|'] = 3,
                                                       ['^'] = 4,
                                                       ['&'] = 5,

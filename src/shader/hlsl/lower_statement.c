@@ -165,7 +165,10 @@ void lower_statements(Lowering *l, const Statement *list) {
 }
 
 Value lower_body(Lowering *l, Function *function, Location location) {
-    if (!function->is_defined) hlsl_report(l->c, location, ERROR_UNDEFINED_FUNCTION, function->name->text);
+    if (function->owner && function->owner->kind == TYPE_INTERFACE)
+        hlsl_report(l->c, location, ERROR_DYNAMIC_LINKAGE, function->name->text);
+    else if (!function->is_defined)
+        hlsl_report(l->c, location, ERROR_UNDEFINED_FUNCTION, function->name->text);
     if (function->result.modifiers & MODIFIER_PRECISE && !l->m->is_precise) l->m->lower_again = l->m->is_precise = true;
     Frame frame = {.block = l->block, .result.type = function->result.type}, *outer = l->frame;
     Location outer_location = l->location;

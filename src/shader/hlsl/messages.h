@@ -19,6 +19,7 @@ enum { MESSAGE_NUMBER = 0xffff, WARNING = 1 << 16, NOT_IMPLEMENTED = 1 << 17 };
 #define ERROR_AFTER_ELSE            1513, "#%s after #else"
 #define ERROR_NO_ENDIF              1511, "#if without #endif"
 #define ERROR_DIRECTIVE             1515, "#error %s"
+#define WARNING_NUL                 WARNING | 1501, "a NUL byte ends the file here, and the text after it is ignored"
 #define WARNING_DIRECTIVE_TRAILER   WARNING | 1501, "unexpected tokens after a directive"
 #define WARNING_MACRO_ARGUMENTS     WARNING | 1516, "macro '%s' is not expanded: it takes %u arguments"
 #define WARNING_MACRO_REDEFINED     WARNING | 1519, "'%s': macro redefinition"

@@ -64,6 +64,9 @@ Source *hlsl_add_source(Compiler *c, const HlslFile *file, Location cause) {
     /* Programs often count the terminator in the size. */
     source->size = (uint32_t)strnlen(source->text, file->size - skipped);
     ARRAY_PUSH(c->arena, c->sources, source);
+    size_t end = skipped + source->size;
+    while (end < file->size && !file->text[end]) end++;
+    if (end < file->size) hlsl_report(c, start + source->size, WARNING_NUL);
     return source;
 }
 
