@@ -12,6 +12,8 @@ static const struct {
 } symbols[] = {
     {offsetof(Sdl, was_init), {"SDL_WasInit", "SDL_WasInit"}},
     {offsetof(Sdl, get_error), {"SDL_GetError", "SDL_GetError"}},
+    {offsetof(Sdl, get_driver), {"SDL_GetCurrentVideoDriver", "SDL_GetCurrentVideoDriver"}},
+    {offsetof(Sdl, set_hint), {"SDL_SetHintWithPriority", "SDL_SetHintWithPriority"}},
     {offsetof(Sdl, get_window_flags), {"SDL_GetWindowFlags", "SDL_GetWindowFlags"}},
     {offsetof(Sdl, get_window_size), {"SDL_GetWindowSize", "SDL_GetWindowSizeInPixels"}},
     {offsetof(Sdl, set_window_size), {"SDL_SetWindowSize", "SDL_SetWindowSize"}},

@@ -11,6 +11,7 @@ enum {
     SDL_XRGB8888 = 0x16161804,
     SDL2_FULLSCREEN_DESKTOP = 0x1001,
     SDL3_NEAREST = 0,
+    SDL_LOWEST_PRIORITY = 0,
 };
 
 typedef struct {
@@ -34,6 +35,8 @@ typedef struct {
     unsigned version;
     uint32_t (*was_init)(uint32_t parts);
     const char *(*get_error)(void);
+    const char *(*get_driver)(void);
+    void (*set_hint)(const char *name, const char *value, int priority);
     uint32_t (*get_window_flags)(void *window);
     void (*get_window_size)(void *window, int *width, int *height);
     void (*set_window_size)(void *window, int width, int height);

@@ -115,6 +115,8 @@ void window_show(void *window, const Picture *picture, bool stretch, uint32_t ba
     static atomic_flag reported = ATOMIC_FLAG_INIT;
     const Sdl *sdl = owner_of(window);
     if (!sdl) return;
+    /* X11 takes pixels as they are. SDL would send them through OpenGL, which with no GPU is a second renderer. */
+    if (!strcmp(sdl->get_driver(), "x11")) sdl->set_hint("SDL_FRAMEBUFFER_ACCELERATION", "0", SDL_LOWEST_PRIORITY);
     void *screen = sdl->get_window_surface(window), *frame = screen ? wrap(sdl, picture) : NULL;
     if (!frame) {
         if (!atomic_flag_test_and_set(&reported)) log_message("cannot draw on the window: %s", sdl->get_error());

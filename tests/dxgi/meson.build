@@ -6,10 +6,10 @@ if on_windows
   api_tests += 'window'
   test_support += files('screen_windows.c')
 elif not meson.is_cross_build()
-  # It gets a screen of its own. SDL would otherwise draw through OpenGL, some time after it has returned.
+  # It gets a screen of its own.
   window_test = executable('window', 'window.c', 'screen_sdl.c', test_support, include_directories: test_include,
                            dependencies: [weft_dependency, cmocka, dependency('x11'),
                                           dependency('sdl2', include_type: 'system')])
   test('dxgi/window', find_program('xvfb-run'), args: ['-a', '-s', '-screen 0 640x480x24', window_test],
-       env: ['SDL_VIDEODRIVER=x11', 'SDL_FRAMEBUFFER_ACCELERATION=0'], suite: ['api', 'dxgi'], timeout: 300)
+       env: 'SDL_VIDEODRIVER=x11', suite: ['api', 'dxgi'], timeout: 300)
 endif
