@@ -11,5 +11,6 @@ elif not meson.is_cross_build()
                            dependencies: [weft_dependency, cmocka, dependency('x11'),
                                           dependency('sdl2', include_type: 'system')])
   test('dxgi/window', find_program('xvfb-run'), args: ['-a', '-s', '-screen 0 640x480x24', window_test],
-       env: 'SDL_VIDEODRIVER=x11', suite: ['api', 'dxgi'], timeout: 300)
+       env: ['SDL_VIDEODRIVER=x11', 'LSAN_OPTIONS=suppressions=' + meson.current_source_dir() / 'leaks.txt'],
+       suite: ['api', 'dxgi'], timeout: 300)
 endif
