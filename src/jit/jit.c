@@ -28,9 +28,10 @@ static void run_with_barriers(const JitRoutine *routine, const void *argument, u
     }
 }
 
-/* Four vectors in flight hide the most latency. In a long kernel two do as well, and take less time to compile. */
+/* Four vectors in flight hide the most latency. A very long kernel takes fewer, to spare the instruction cache
+ * and the time to compile. */
 static uint32_t choose_lanes(const Target *target, IrProgram kernel, uint32_t max_lanes) {
-    enum { LONG_KERNEL = 700, HUGE_KERNEL = 8000, MANY_ARRAY_WORDS = 512 };
+    enum { LONG_KERNEL = 5000, HUGE_KERNEL = 8000, MANY_ARRAY_WORDS = 512 };
     uint32_t least = target->width;
     uint64_t array_words = 0;
     for (const IrInst *inst = kernel.code; inst < kernel.code + kernel.count; inst++) {
