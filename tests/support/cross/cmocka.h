@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct CMUnitTest {
@@ -38,6 +39,10 @@ _Noreturn void _fail(const char *file, int line);
 _Noreturn void skip(void);
 void _assert_int_equal(uintmax_t a, uintmax_t b, const char *file, int line);
 
+#define test_malloc malloc
+#define test_calloc calloc
+#define test_realloc realloc
+#define test_free free
 #define print_message(...) printf(__VA_ARGS__)
 #define print_error(...) fprintf(stderr, __VA_ARGS__)
 #define fail() _fail(__FILE__, __LINE__)
