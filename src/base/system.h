@@ -8,6 +8,7 @@
 
 #ifdef _WIN32
 #define SYSTEM_EXPORT __declspec(dllexport)
+#define SYSTEM_METHODS_RETURN_BY_POINTER /* a COM method that gives a structure takes its address after `this` */
 #else
 #define SYSTEM_EXPORT __attribute__((visibility("default")))
 #endif

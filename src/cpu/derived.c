@@ -15,8 +15,16 @@ static uint32_t slice_count(const CpuTexture *texture, uint32_t level) {
     return texture->levels[level].depth * texture->base.desc.layers;
 }
 
-static void mark_all(DerivedCopy *copy) {
+static _Atomic uint64_t staleness = 1;
+uint64_t derived_staleness(void) { return atomic_load(&staleness); }
+
+static void mark_stale(DerivedCopy *copy) {
+    if (!copy->stale) atomic_fetch_add(&staleness, 1);
     copy->stale = true, copy->quiet_passes = 0;
+}
+
+static void mark_all(DerivedCopy *copy) {
+    mark_stale(copy);
     for (uint32_t i = 0; i < copy->texture->base.desc.levels; i++)
         copy->stale_regions[i] = (StaleRegion){0, copy->texture->levels[i].height, 0, slice_count(copy->texture, i)};
 }
@@ -32,7 +40,7 @@ void cpu_place_written(const DevicePlace *place, DeviceExtent extent) {
         StaleRegion *region = &copy->stale_regions[place->level], old = region->end_row ? *region : new;
         *region = (StaleRegion){MIN(old.first_row, new.first_row), MAX(old.end_row, new.end_row),
                                 MIN(old.first_slice, new.first_slice), MAX(old.end_slice, new.end_slice)};
-        copy->stale = true, copy->quiet_passes = 0;
+        mark_stale(copy);
     }
 }
 

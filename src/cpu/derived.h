@@ -50,6 +50,8 @@ DerivedCopy *derived_decoded(CpuTexture *texture, Format format);
 /* NULL too if the format or the size does not suit, or if all paired copies together would pass their budget. */
 DerivedCopy *derived_paired(CpuTexture *texture, Format format, const DerivedCopy *decoded);
 
+/* Never zero. It grows whenever any copy that was up to date stops being so. */
+uint64_t derived_staleness(void);
 void derived_update(Worker *director, DerivedCopy *copy);
 /* False while the texture changes so often that updating a paired copy would cost more than it saves. */
 bool derived_is_worth_updating(DerivedCopy *copy);

@@ -1,6 +1,7 @@
 /* Makes and destroys the CPU device and its threads, as the environment's settings ask. */
 #include "base/log.h"
 #include "cpu/resource.h"
+#include "cpu/table.h"
 #include "cpu/vectorized.h"
 #include "cpu/worker.h"
 
@@ -87,6 +88,8 @@ static const DeviceFunctions FUNCTIONS = {
     .destroy_view = cpu_destroy_view,
     .create_sampler = cpu_create_sampler,
     .destroy_sampler = cpu_destroy_sampler,
+    .create_table = cpu_create_table,
+    .destroy_table = cpu_destroy_table,
     .create_shader = cpu_create_shader,
     .destroy_shader = cpu_destroy_shader,
     .create_pipeline = cpu_create_pipeline,

@@ -31,6 +31,11 @@ void pass_reads(Worker *director, Pass *pass, CpuTexture *texture) {
     if (texture->read_in_pass != pass->number) texture->read_in_pass = pass->number;
 }
 
+void pass_reads_anything(Worker *director, Pass *pass) {
+    if (pass->pending_clear_count) run_clears(director, pass, NULL);
+    pass->reads_anything = true;
+}
+
 static bool spans_pass(const Pass *pass, const CpuLevel *level) {
     return level->width == pass->width && level->height == pass->height;
 }
@@ -63,7 +68,7 @@ bool pass_begin(Worker *director, Pass *pass, const DeviceTargets *targets) {
     pass->samples = 1;
     pass->plane_count = pass->epilogue_count = 0;
     pass->viewports = NULL;
-    pass->sealed = false;
+    pass->sealed = pass->reads_anything = false;
     pass->number++;
     if (!rounds_begin(director, pass)) return false;
     for (unsigned i = 0; i < SURFACE_COUNT; i++)
@@ -110,7 +115,7 @@ static uint8_t *texels_at(const DevicePlace *place) {
  * the source of the next epilogue. */
 static bool is_pass_output(Pass *pass, const DevicePlace *place, DeviceExtent extent) {
     if (!pass->open || pass->layers != 1 || pass->epilogue_count == COUNT_OF(pass->epilogues) || place->x || place->y ||
-        place->z || extent.width != pass->width || extent.height != pass->height || extent.depth != 1)
+        place->z || place->plane || extent.width != pass->width || extent.height != pass->height || extent.depth != 1)
         return false;
     if (pass->epilogue_count) return pass->epilogues[0].resolved && pass->epilogues[0].to == texels_at(place);
     for (const Surface *s = pass->surfaces; s != pass->surfaces + SURFACE_COUNT; s++)
@@ -139,7 +144,7 @@ static bool absorb_download(Pass *pass, const TransferCommand *download) {
 static bool absorb_resolve(Worker *director, Pass *pass, const CopyTextureCommand *resolve) {
     CpuTexture *to = cpu_texture(resolve->to.texture);
     if (!is_pass_output(pass, &resolve->from, resolve->extent) || resolve->from.texture->desc.samples < 2 ||
-        resolve->to.x || resolve->to.y || to->read_in_pass == pass->number)
+        resolve->to.x || resolve->to.y || to->read_in_pass == pass->number || pass->reads_anything)
         return false;
     run_clears(director, pass, to);
     add_epilogue(pass, (Epilogue){.to = texels_at(&resolve->to),

@@ -137,6 +137,7 @@ typedef struct {
     /* The director's. */
     _Alignas(CACHE_LINE) bool open;
     bool sealed; /* a barrier stands after its draws */
+    bool reads_anything; /* a draw indexes a table */
     const DeviceTargets *targets;
     uint64_t number;
     uint32_t draw_count, chunk_count;
@@ -170,6 +171,7 @@ bool pass_begin(Worker *director, Pass *pass, const DeviceTargets *targets);
 void pass_end(Worker *director, Pass *pass);
 /* A draw is about to read the texture. */
 void pass_reads(Worker *director, Pass *pass, CpuTexture *texture);
+void pass_reads_anything(Worker *director, Pass *pass);
 
 bool rounds_begin(Worker *director, Pass *pass);
 /* An `ordered` chunk runs now, after all before it, and exactly once. */

@@ -8,6 +8,7 @@
 typedef struct {
     uint8_t *data;
     size_t row_pitch, plane_pitch;
+    size_t texel_pitch; /* for copies of depth or stencil alone */
 } Region;
 
 typedef struct {
@@ -27,7 +28,7 @@ static size_t block_bytes(const DevicePlace *place) { return format_info(place->
 static Region region_at(const DevicePlace *place) {
     const CpuLevel *level = &cpu_texture(place->texture)->levels[place->level];
     return (Region){cpu_level_row(level, place->layer + place->z, place->y) + place->x * block_bytes(place),
-                    level->row_pitch, level->sample_pitch};
+                    level->row_pitch, level->sample_pitch, block_bytes(place)};
 }
 
 static uint8_t *bytes_of(DeviceRange range) { return range.buffer->mapped + range.offset; }
@@ -47,11 +48,32 @@ static void resolve_rows(Worker *worker, const void *context, uint32_t first, ui
                                 row_of(&copy->from, copy->rows, i), copy->from.plane_pitch, count);
 }
 
+/* Narrows a region to the place's depth or stencil, and gives the bytes of that in a texel. */
+static size_t select_plane(Region *region, const DevicePlace *place) {
+    size_t depth_bytes = block_bytes(place) == 4 ? 3 : 4;
+    if (place->plane == PLANE_STENCIL) region->data += depth_bytes;
+    return place->plane == PLANE_DEPTH ? depth_bytes : place->plane == PLANE_STENCIL ? 1 : block_bytes(place);
+}
+
+/* Each texel gets `size` bytes, and then zeros up to `padded_size`. */
+static void copy_plane(const Copy *copy, DeviceExtent extent, size_t size, size_t padded_size) {
+    for (uint32_t i = 0; i < extent.height * extent.depth * MAX(copy->samples, 1); i++) {
+        uint8_t *to = row_of(&copy->to, copy->rows, i), *from = row_of(&copy->from, copy->rows, i);
+        for (size_t x = 0; x < extent.width; x++, to += copy->to.texel_pitch, from += copy->from.texel_pitch) {
+            memmove(to, from, size);
+            memset(to + size, 0, padded_size - size);
+        }
+    }
+}
+
 static void copy_texture(Worker *director, const CopyTextureCommand *command) {
     DeviceExtent extent = command->extent;
     Copy copy = {region_at(&command->to), region_at(&command->from), extent.width * block_bytes(&command->to),
                  extent.height,           command->format,           command->from.texture->desc.samples};
-    if (command->command.kind == COMMAND_RESOLVE)
+    size_t to_size = select_plane(&copy.to, &command->to), from_size = select_plane(&copy.from, &command->from);
+    if (command->to.plane || command->from.plane)
+        copy_plane(&copy, extent, MIN(to_size, from_size), to_size);
+    else if (command->command.kind == COMMAND_RESOLVE)
         storage_for_rows(director, extent.height, copy.row_bytes * copy.samples, resolve_rows, &copy);
     else
         storage_for_rows(director, extent.height * extent.depth * copy.samples, copy.row_bytes, copy_rows, &copy);
@@ -62,9 +84,13 @@ static void copy_with_buffer(Worker *director, const TransferCommand *command) {
     DeviceExtent extent = command->extent;
     bool upload = command->command.kind == COMMAND_UPLOAD;
     Region texture = region_at(&command->place),
-           buffer = {bytes_of(command->range), command->row_pitch, command->slice_pitch};
+           buffer = {bytes_of(command->range), command->row_pitch, command->slice_pitch, command->place.plane == PLANE_DEPTH ? 4 : 1};
+    size_t size = select_plane(&texture, &command->place);
     Copy copy = {upload ? texture : buffer, upload ? buffer : texture, extent.width * block_bytes(&command->place),
                  .rows = extent.height};
+    if (command->place.plane)
+        copy_plane(&copy, extent, size, upload ? size : buffer.texel_pitch);
+    else
     storage_for_rows(director, extent.height * extent.depth, copy.row_bytes, copy_rows, &copy);
     if (upload) cpu_place_written(&command->place, extent);
 }
@@ -76,7 +102,7 @@ static void copy_buffer(Worker *director, const CopyBufferCommand *command) {
     size_t size = command->to.size, done = 0;
     if (!size) return;
     uint8_t *to = bytes_of(command->to), *from = bytes_of(command->from);
-    if (command->to.buffer != command->from.buffer) {
+    if (to + size <= from || from + size <= to) {
         Copy copy = {{to, .plane_pitch = BUFFER_ROW}, {from, .plane_pitch = BUFFER_ROW}, BUFFER_ROW, .rows = 1};
         storage_for_rows(director, (uint32_t)(size / BUFFER_ROW), BUFFER_ROW, copy_rows, &copy);
         done = size - size % BUFFER_ROW;
@@ -132,7 +158,7 @@ static void clear_view(Worker *director, const ClearCommand *command) {
     DeviceRect rect = command->rect;
     if (rect.right <= rect.left || rect.bottom <= rect.top) return;
     DevicePlace place = {view->texture,       view->first_level,  view->first_layer,
-                         (uint32_t)rect.left, (uint32_t)rect.top, 0};
+                         (uint32_t)rect.left, (uint32_t)rect.top, 0, PLANE_ALL};
     DeviceExtent extent = {(uint32_t)(rect.right - rect.left), (uint32_t)(rect.bottom - rect.top), view->layers};
     Fill fill = {region_at(&place), extent.width * block_bytes(&place), .rows = extent.height};
     repeat(fill.bits, command->texel, block_bytes(&place));

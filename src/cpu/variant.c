@@ -2,6 +2,7 @@
 #include "cpu/access/access.h"
 #include "cpu/geometry/kernel.h"
 #include "cpu/pixel/kernel.h"
+#include "cpu/table.h"
 #include "cpu/worker.h"
 
 #include <stdlib.h>
@@ -9,6 +10,10 @@
 void cpu_bind(Worker *director, const IrShader *shader, const DeviceDescriptor *descriptors, uint32_t *keys) {
     for (uint32_t i = 0; i < shader->binding_count; i++) {
         const IrBinding *binding = &shader->bindings[i];
+        if (binding->count > 1) {
+            keys[i] = cpu_table_bind(director, binding, &descriptors[i]);
+            continue;
+        }
         keys[i] = access_key(binding, &descriptors[i]);
         if (!keys[i] || binding->shape < IR_SHAPE_1D || binding->kind == IR_BIND_COUNTER) continue;
         CpuTexture *texture = cpu_view_texture(&descriptors[i]);

@@ -99,6 +99,12 @@ uint32_t cpu_view_prepare(Worker *director, const DeviceDescriptor *descriptor, 
     return ready.bits;
 }
 
+void cpu_view_prepare_wholly(Worker *director, const DeviceDescriptor *descriptor) {
+    const CpuView *view = described_view(descriptor);
+    if (view && view->decoded) derived_update(director, view->decoded);
+    if (view && view->paired) derived_update(director, view->paired);
+}
+
 static int32_t fixed_lod(float lod) {
     float limited = lod > -LOD_LIMIT ? MIN(lod, LOD_LIMIT) : -LOD_LIMIT;
     return (int32_t)((double)limited * LOD_ONE);

@@ -17,6 +17,8 @@ typedef struct {
 
 /* Neither object may move afterwards. A view fails only if it is a USAGE_VIEW and memory runs out. */
 bool cpu_view_init(CpuView *view, const DeviceViewDesc *desc);
+/* cpu_view_prepare for a descriptor whose key cannot change. */
+void cpu_view_prepare_wholly(Worker *director, const DeviceDescriptor *descriptor);
 void cpu_sampler_init(CpuSampler *sampler, const DeviceSamplerDesc *desc);
 
 #endif

@@ -61,7 +61,7 @@ typedef struct {
 
 typedef struct {
     DeviceRange indices;
-    uint32_t index_size;   /* 2 or 4; all ones cuts a strip */
+    uint32_t index_size;   /* 2 or 4 */
     uint32_t buffer_count; /* covers every buffer that the pipeline's attributes name */
     DeviceVertexBuffer buffers[];
 } DeviceVertexInput;
@@ -122,10 +122,14 @@ typedef struct {
     DeviceRange to, from; /* of one size; they may overlap */
 } CopyBufferCommand;
 
+/* Of a format with both depth and stencil. In a buffer, a plane's texel is four bytes of depth or one of stencil. */
+typedef enum { PLANE_ALL, PLANE_DEPTH, PLANE_STENCIL } DevicePlane;
+
 /* Places and sizes in textures count blocks, which for uncompressed formats are texels. */
 typedef struct {
     DeviceTexture *texture;
     uint32_t level, layer, x, y, z;
+    DevicePlane plane;
 } DevicePlace;
 
 typedef struct {

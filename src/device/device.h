@@ -28,6 +28,8 @@ typedef struct {
     void (*destroy_view)(Device *device, DeviceView *view);
     DeviceSampler *(*create_sampler)(Device *device, const DeviceSamplerDesc *desc);
     void (*destroy_sampler)(Device *device, DeviceSampler *sampler);
+    DeviceTable *(*create_table)(Device *device, const DeviceDescriptor *descriptors, uint32_t count, bool samplers);
+    void (*destroy_table)(Device *device, DeviceTable *table);
     DeviceShader *(*create_shader)(Device *device, const IrShader *ir);
     void (*destroy_shader)(Device *device, DeviceShader *shader);
     DevicePipeline *(*create_pipeline)(Device *device, const DevicePipelineDesc *desc);

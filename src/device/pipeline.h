@@ -37,6 +37,9 @@ typedef enum {
     TOPOLOGY_PATCHES = 32, /* plus the number of control points */
 } DeviceTopology;
 
+/* The index that cuts a strip. */
+typedef enum { CUT_ALL_ONES, CUT_NEVER, CUT_16_ONES } DeviceStripCut;
+
 typedef enum { CULL_NONE = 1, CULL_FRONT, CULL_BACK } DeviceCull;
 
 typedef struct {
@@ -129,7 +132,8 @@ typedef struct {
     DeviceDepthState depth;
     uint8_t depth_format, samples, topology;
     bool alpha_to_coverage;
-    uint8_t reserved[2];
+    uint8_t strip_cut; /* DeviceStripCut */
+    uint8_t reserved;
 } DevicePipelineDesc;
 
 typedef struct {

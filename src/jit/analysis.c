@@ -171,6 +171,7 @@ static unsigned value_variation(Analysis *a, IrValue value) {
     case IR_MEMORY_ATOMIC: return VARIES_WHOLLY;
     case IR_LANE_IN_GROUP: return (unsigned)inst->imm - 1;
     case IR_ANY: return varies ? VARIES_IN_TIME : 0;
+    case IR_GREATEST: return VARIES_IN_TIME;
     case IR_VARIABLE: return nodes[value].varies | VARIES_IN_TIME;
     case IR_IAND:
     case IR_USHR: return a->code[inst->args[0]].op == IR_INVOCATION ? invocation_variation(a, inst) : varies;

@@ -160,6 +160,12 @@ static void run_other(Frame *frame, const Operation *o, const void *argument) {
     case IR_QUAD_SHUFFLE: EACH_LANE out->lanes[lane] = in->lanes[(lane & ~3u) | (o->imm >> 2 * (lane & 3) & 3)]; break;
     case IR_BYTE_SHUFFLE: EACH_LANE out->lanes[lane] = ir_shuffle_bytes(in->lanes[lane], (uint32_t)o->imm); break;
     case IR_ANY: broadcast(out->lanes, active_where(frame, in->lanes) != 0); break;
+    case IR_GREATEST: {
+        uint32_t greatest = 0;
+        EACH_LANE greatest = MAX(greatest, frame->active >> lane & 1 ? in->lanes[lane] : 0);
+        broadcast(out->lanes, greatest);
+        break;
+    }
     case IR_POINTER_ADD: out->pointer = in->pointer + operand(frame, o, 1)[__builtin_ctz(frame->active)]; break;
     case IR_LOAD_POINTER: memcpy(&out->pointer, in->pointer + o->memory.offset, sizeof out->pointer); break;
     case IR_LOAD: run_load(frame, o); break;

@@ -118,6 +118,7 @@ static Reg lower_part(Lowering *l, IrValue value, unsigned part) {
     case IR_ARRAY_GET:
     case IR_ARRAY_SET: return lower_array_access(l, value, part);
     case IR_ANY: return lower_any(l, value);
+    case IR_GREATEST: return lower_greatest(l, inst->args[0]);
     case IR_LANE_IN_GROUP: return lane_numbers(l, part, (uint32_t)inst->imm - 1);
     case IR_INVOCATION: {
         Reg first = machine_unary(l->machine, OP_SPLAT, l->first_invocation);
@@ -155,7 +156,7 @@ static uint32_t chunk_end(const Lowering *l, uint32_t start, uint32_t limit) {
         const IrInst *inst = &l->code[value];
         if (is_control(inst) || is_call(inst)) break;
         bool shared_set = inst->op == IR_SET && part_mask(l, value) != l->part_count - 1;
-        if (end > start && (inst->op == IR_ANY || shared_set || (inst->op == IR_STORE && read_mutable))) break;
+        if (end > start && (inst->op == IR_ANY || inst->op == IR_GREATEST || shared_set || (inst->op == IR_STORE && read_mutable))) break;
         if (inst->op == IR_STORE) return end + 1;
         read_mutable |= inst->flags & IR_MUTABLE;
         cost += cost_of(l, value);

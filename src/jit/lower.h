@@ -84,6 +84,7 @@ Reg lanes_where(Lowering *l, IrValue condition, unsigned part);
 
 void lower_control(Lowering *l, IrValue value);
 Reg lower_any(Lowering *l, IrValue value);
+Reg lower_greatest(Lowering *l, IrValue operand);
 Reg lower_get(Lowering *l, IrValue value, unsigned part);
 void lower_set(Lowering *l, IrValue value, unsigned part);
 void zero_variables(Lowering *l, const uint64_t *set);

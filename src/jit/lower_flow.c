@@ -75,6 +75,23 @@ Reg lower_any(Lowering *l, IrValue value) {
     return machine_binary(m, IR_IEQ, bits, machine_splat(m, 0)) ^ REG_INVERTED;
 }
 
+Reg lower_greatest(Lowering *l, IrValue operand) {
+    Machine *m = l->machine;
+    if (is_uniform(l->analysis, operand)) return lowered(l, operand, 0);
+    Reg all = REG_NONE;
+    for (unsigned part = 0; part < l->part_count; part++) {
+        Reg words = lowered(l, operand, part), active = lanes_where(l, 0, part);
+        if (active) words = machine_select(m, active, words, machine_splat(m, 0));
+        all = all ? machine_binary(m, IR_UMAX, all, words) : words;
+    }
+    Reg first = all;
+    for (unsigned block = 1; block < l->width / 4; block++)
+        first = machine_binary(m, IR_UMAX, first, machine_with(m, OP_BLOCK, all, block));
+    first = machine_binary(m, IR_UMAX, first, machine_with(m, IR_QUAD_SHUFFLE, first, 0x4e));
+    first = machine_binary(m, IR_UMAX, first, machine_with(m, IR_QUAD_SHUFFLE, first, 0xb1));
+    return machine_unary(m, OP_SPLAT, machine_unary(m, OP_EXTRACT, first));
+}
+
 /* Jumps if a uniform condition equals `wanted`. */
 static void jump_when(Lowering *l, IrValue condition, bool wanted, uint32_t label) {
     for (; l->code[condition].op == IR_NOT; condition = l->code[condition].args[0]) wanted = !wanted;

@@ -151,12 +151,23 @@ HRESULT dxgi_device_init(DxgiDevice *device, ComObject *owner, const DxgiDeviceF
     return S_OK;
 }
 
+void dxgi_queue_init(DxgiDevice *queue, ComObject *owner, const DxgiDeviceFunctions *functions, const DxgiDevice *device) {
+    *queue = (DxgiDevice){{&vtable, owner}, functions, device->backend, device->adapter, DEFAULT_FRAME_LATENCY, .is_queue = true};
+}
+
+LUID dxgi_device_luid(const DxgiDevice *device) {
+    DXGI_ADAPTER_DESC desc;
+    IDXGIAdapter_GetDesc((IDXGIAdapter *)device->adapter, &desc);
+    return desc.AdapterLuid;
+}
+
 void dxgi_device_finish(DxgiDevice *device) {
     if (device->backend) device->backend->functions->destroy(device->backend);
     if (device->adapter) com_release(device->adapter);
 }
 
 void *dxgi_device_find_facet(DxgiDevice *device, REFIID iid) {
+    if (device->is_queue) return IsEqualGUID(iid, &own_iid) ? device : NULL;
     return com_iid_in(iid, COM_IIDS(&IID_IDXGIObject, &IID_IDXGIDevice, &IID_IDXGIDevice1, &IID_IDXGIDevice2,
                                     &IID_IDXGIDevice3, &IID_IDXGIDevice4, &own_iid))
                ? device

@@ -42,15 +42,21 @@ struct DxgiDevice {
     ComObject *adapter;
     _Atomic UINT frame_latency;
     _Atomic INT thread_priority;
+    bool is_queue; /* its swap chains hand out each buffer in turn, and it is no IDXGIDevice */
 };
 
 /* Makes the back end for `adapter`, or for the default one if that is NULL. After a failure, dxgi_device_finish is
  * harmless. */
 HRESULT dxgi_device_init(DxgiDevice *device, ComObject *owner, const DxgiDeviceFunctions *functions,
                          IDXGIAdapter *adapter);
+/* Shares the back end and the adapter of `device`, which must outlive it. It needs no clean-up. */
+void dxgi_queue_init(DxgiDevice *queue, ComObject *owner, const DxgiDeviceFunctions *functions, const DxgiDevice *device);
+LUID dxgi_device_luid(const DxgiDevice *device);
 void dxgi_device_finish(DxgiDevice *device);                  /* destroys the back end, so it comes last */
 void *dxgi_device_find_facet(DxgiDevice *device, REFIID iid); /* for the owner's ComClass */
 HRESULT dxgi_device_status(const DxgiDevice *device);         /* GetDeviceRemovedReason */
+/* Runs the chain after all that the program has issued, and waits for it. */
+HRESULT dxgi_device_run(DxgiDevice *device, const Command *first, const Command *last);
 /* The second half of D3D11CreateDeviceAndSwapChain. */
 HRESULT dxgi_device_create_swap_chain(DxgiDevice *device, const DXGI_SWAP_CHAIN_DESC *desc, IDXGISwapChain **result);
 

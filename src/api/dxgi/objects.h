@@ -40,8 +40,6 @@ Output *dxgi_output_from(IDXGIOutput *output); /* takes no reference */
 DisplayMode dxgi_closest_mode(const Display *display, const DXGI_MODE_DESC *wanted);
 uint64_t dxgi_refresh_period(unsigned display); /* in nanoseconds */
 
-/* Runs the chain after all that the program has issued, and waits for it. */
-HRESULT dxgi_device_run(DxgiDevice *device, const Command *first, const Command *last);
 /* A copy of the whole of a one-level texture to or from packed rows in `buffer`. */
 TransferCommand dxgi_transfer(CommandKind kind, DeviceTexture *texture, DeviceBuffer *buffer);
 

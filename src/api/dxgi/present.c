@@ -71,13 +71,13 @@ static void plan_rotation(ChainBuffers *buffers) {
 static HRESULT fill_buffers(SwapChain *chain, const DXGI_SWAP_CHAIN_DESC1 *desc, ChainBuffers *buffers) {
     bool keeps =
         desc->SwapEffect == DXGI_SWAP_EFFECT_SEQUENTIAL || desc->SwapEffect == DXGI_SWAP_EFFECT_FLIP_SEQUENTIAL;
-    while (buffers->count < (keeps ? desc->BufferCount : 1)) {
+    while (buffers->count < (keeps || chain->device->is_queue ? desc->BufferCount : 1)) {
         HRESULT status = add_texture(chain, desc, buffers);
         if (FAILED(status)) return status;
     }
     Device *backend = chain->device->backend;
     DeviceTextureDesc like = buffers->textures[0]->texture->desc;
-    if (buffers->count > 1) {
+    if (buffers->count > 1 && !chain->device->is_queue) {
         if (!(buffers->spare = backend->functions->create_texture(backend, &like, NULL))) return E_OUTOFMEMORY;
         plan_rotation(buffers);
     }
@@ -185,11 +185,16 @@ HRESULT STDMETHODCALLTYPE swap_chain_present(IDXGISwapChain4 *self, UINT interva
 
     /* Without sequencing, the frame that was presented last is shown again. */
     bool again = flags & DXGI_PRESENT_DO_NOT_SEQUENCE;
-    UINT count = chain->buffers->count;
-    HRESULT status = output_frame(chain, again ? count - 1 : 0, chain->window && !minimized, interval);
+    ChainBuffers *buffers = chain->buffers;
+    UINT count = buffers->count;
+    HRESULT status = output_frame(chain, (buffers->current + (again ? count - 1 : 0)) % count, chain->window && !minimized, interval);
     if (FAILED(status)) return status;
     if (minimized && interval) wait_for_turn(chain, interval);
-    end_frame(chain, count > 1 && !again);
-    if (flips && !again) chain->device->functions->unbind_target(chain->buffers->textures[0]);
+    end_frame(chain, buffers->spare && !again);
+    if (!flips || again) return S_OK;
+    if (chain->device->is_queue)
+        buffers->current = (buffers->current + 1) % count;
+    else
+        chain->device->functions->unbind_target(buffers->textures[0]);
     return S_OK;
 }

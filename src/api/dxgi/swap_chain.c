@@ -17,7 +17,9 @@ static HRESULT check_desc(const DXGI_SWAP_CHAIN_DESC1 *desc) {
 }
 
 static HRESULT STDMETHODCALLTYPE get_device(IDXGISwapChain4 *self, REFIID iid, void **result) {
-    return com_query_interface(((SwapChain *)self)->device, iid, result);
+    DxgiDevice *device = ((SwapChain *)self)->device;
+    HRESULT status = com_query_interface(device, iid, result);
+    return FAILED(status) && device->is_queue ? com_query_parent(device, iid, result) : status;
 }
 
 static HRESULT STDMETHODCALLTYPE get_buffer(IDXGISwapChain4 *self, UINT index, REFIID iid, void **result) {
@@ -47,7 +49,11 @@ static HRESULT STDMETHODCALLTYPE resize_buffers(IDXGISwapChain4 *self, UINT coun
 static HRESULT STDMETHODCALLTYPE resize_buffers1(IDXGISwapChain4 *self, UINT count, UINT width, UINT height,
                                                  DXGI_FORMAT format, UINT flags, const UINT *nodes,
                                                  IUnknown *const *queues) {
-    return DXGI_ERROR_INVALID_CALL; /* for Direct3D 12 alone */
+    DxgiDevice *device = ((SwapChain *)self)->device;
+    if (!device->is_queue || (count && (!nodes || !queues))) return DXGI_ERROR_INVALID_CALL;
+    for (UINT i = 0; i < count; i++)
+        if ((void *)queues[i] != com_object(device)) return com_not_implemented("Moving a swap chain to another queue");
+    return resize_buffers(self, count, width, height, format, flags);
 }
 
 /* The whole buffer is shown, and a program must keep all of it right whichever parts it calls dirty. */
@@ -193,7 +199,7 @@ static HRESULT STDMETHODCALLTYPE set_hdr_metadata(IDXGISwapChain4 *self, DXGI_HD
 }
 
 static BOOL STDMETHODCALLTYPE is_mono_supported(IDXGISwapChain4 *self) { return FALSE; }
-static UINT STDMETHODCALLTYPE get_back_buffer_index(IDXGISwapChain4 *self) { return 0; }
+static UINT STDMETHODCALLTYPE get_back_buffer_index(IDXGISwapChain4 *self) { return ((SwapChain *)self)->buffers->current; }
 
 static const IDXGISwapChain4Vtbl vtable = {
     DXGI_OBJECT_METHODS,
@@ -253,6 +259,7 @@ static const ComClass swap_chain_class = {
 
 static HRESULT initialize(SwapChain *chain, IUnknown *device) {
     if (!(chain->device = dxgi_device_from(device))) return DXGI_ERROR_UNSUPPORTED;
+    if (chain->device->is_queue && !is_flip_model(chain->desc.SwapEffect)) return DXGI_ERROR_INVALID_CALL;
     if (!(chain->adapter = dxgi_adapter_create(chain->object.parent, ADAPTER_DISPLAY))) return E_OUTOFMEMORY;
     if (chain->desc.Flags & DXGI_SWAP_CHAIN_FLAG_FRAME_LATENCY_WAITABLE_OBJECT) {
         chain->latency = 1;

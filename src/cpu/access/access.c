@@ -44,7 +44,7 @@ IrValue access_compare(IrBuilder *b, DeviceCompare compare, IrValue x, IrValue y
 enum { SHARED_HANDLE = 1 << 30 };
 
 /* Direct3D leaves a view of the wrong shape undefined. Those that could not be read safely count as null. */
-static bool suits(const IrBinding *declared, ViewKey key) {
+bool access_suits(const IrBinding *declared, ViewKey key) {
     if (declared->kind != IR_BIND_VIEW && declared->kind != IR_BIND_UAV) return true;
     ShapeInfo shape = access_shapes[declared->shape];
     if (key.texture != (shape.dimensions != 0) || (shape.cube && !key.cube)) return false;
@@ -67,12 +67,12 @@ static Bound find_shared(IrBuilder *b, const AccessContext *context, uint32_t in
                    .shared = true};
 }
 
-static Bound find_bound(IrBuilder *b, const AccessContext *context, IrValue handle) {
+Bound access_find(IrBuilder *b, const AccessContext *context, IrValue handle) {
     uint32_t index = 0;
     ir_is_constant(b, handle, &index);
     if (index & SHARED_HANDLE) return find_shared(b, context, index - SHARED_HANDLE);
     Bound bound = {.b = b, .declared = context->shader->bindings[index], .alive = context->alive};
-    if (!context->keys[index] || !suits(&bound.declared, (ViewKey){.bits = context->keys[index]})) return bound;
+    if (!context->keys[index] || !access_suits(&bound.declared, (ViewKey){.bits = context->keys[index]})) return bound;
     size_t descriptor = index * sizeof(DeviceDescriptor);
     bound.key = context->keys[index];
     bound.address = ir_load_pointer(b, context->descriptors, descriptor + offsetof(DeviceDescriptor, address));
@@ -85,12 +85,6 @@ static IrValue table_word(IrBuilder *b, const IrShader *shader, IrValue row, uin
     if (shader->table_words < 4) return ir_word(b, 0);
     Bound table = {.b = b, .address = ir_pointer(b, shader->table), .size = ir_word(b, 4 * shader->table_words)};
     return buffer_constant(&table, row, word);
-}
-
-static IrValue sample_count(IrBuilder *b, const AccessContext *context, IrValue handle) {
-    if (!handle) return ir_word(b, context->raster_samples);
-    Bound view = find_bound(b, context, handle);
-    return view_key(&view).texture ? ir_load_word(b, view.address, offsetof(ViewRecord, samples)) : ir_word(b, 0);
 }
 
 static IrValue sample_position(IrBuilder *b, IrValue count, IrValue index) {
@@ -136,29 +130,78 @@ static IrValue lower_size(const Bound *view, IrValue level) {
     return ir_tuple(view->b, (IrValue[]){size, size, size, size}, 4);
 }
 
-static IrValue lower_bound(IrBuilder *b, const AccessContext *context, IrInst inst) {
-    Bound bound = find_bound(b, context, inst.args[0]);
-    if (!bound.key) return ir_ops[inst.op].result == 't' ? zero_tuple(b) : ir_word(b, 0);
+static uint32_t swizzle_source(const Bound *view, unsigned channel) {
+    return (view->key >> SWIZZLE_SHIFT ^ SWIZZLE_IDENTITY) >> 3 * channel & 7;
+}
+
+static IrValue swizzle_constant(const Bound *view, uint32_t source) {
+    return ir_word(view->b, source == 4 ? 0 : format_is_integer(format_info(view_key(view).format)) ? 1 : float_to_bits(1));
+}
+
+static IrValue swizzled(const Bound *view, IrValue texel) {
+    if (!(view->key >> SWIZZLE_SHIFT & SWIZZLE_MASK)) return texel;
+    IrValue values[4];
+    for (unsigned i = 0; i < 4; i++) {
+        uint32_t source = swizzle_source(view, i);
+        values[i] = source < 4 ? ir_component(view->b, texel, source) : swizzle_constant(view, source);
+    }
+    return ir_tuple(view->b, values, 4);
+}
+
+static IrValue lower_sample(const AccessContext *context, const Bound *view, const Bound *sampler, IrInst inst) {
+    if (inst.sample.kind == IR_SAMPLE_GATHER) {
+        inst.sample.channel = (uint8_t)swizzle_source(view, inst.sample.channel);
+        if (inst.sample.channel >= 4) {
+            IrValue value = swizzle_constant(view, inst.sample.channel);
+            return ir_tuple(view->b, (IrValue[]){value, value, value, value}, 4);
+        }
+    }
+    IrValue result = sample_lower(view, sampler, context->planes, inst);
+    return inst.sample.kind >= IR_SAMPLE_GATHER || inst.sample.compare ? result : swizzled(view, result);
+}
+
+IrValue access_perform(const AccessContext *context, const Bound *bound, const Bound *sampler, IrInst inst) {
+    IrBuilder *b = bound->b;
+    if (!bound->key) return ir_ops[inst.op].result == 't' ? zero_tuple(b) : ir_word(b, 0);
     switch (inst.op) {
-    case IR_CONSTANT: return buffer_constant(&bound, inst.args[1], (uint32_t)inst.imm);
-    case IR_FETCH: return typed_fetch(&bound, inst);
-    case IR_SIZE: return lower_size(&bound, inst.args[1]);
-    case IR_READ: return buffer_read(&bound, inst);
-    case IR_WRITE: buffer_write(&bound, inst); return 0;
-    case IR_WRITE_TYPED: typed_write(&bound, inst); return 0;
-    case IR_ATOMIC: return lower_atomic(&bound, inst);
-    case IR_COUNTER: return lower_counter(&bound, inst.imm);
-    default: {
-        Bound sampler = find_bound(b, context, inst.args[1]);
-        return sample_lower(&bound, &sampler, context->planes, inst);
+    case IR_CONSTANT: return buffer_constant(bound, inst.args[1], (uint32_t)inst.imm);
+    case IR_FETCH: return swizzled(bound, typed_fetch(bound, inst));
+    case IR_SIZE: return lower_size(bound, inst.args[1]);
+    case IR_SAMPLE_COUNT:
+        return view_key(bound).texture ? ir_load_word(b, bound->address, offsetof(ViewRecord, samples)) : ir_word(b, 0);
+    case IR_READ: return buffer_read(bound, inst);
+    case IR_WRITE: buffer_write(bound, inst); return 0;
+    case IR_WRITE_TYPED: typed_write(bound, inst); return 0;
+    case IR_ATOMIC: return lower_atomic(bound, inst);
+    case IR_COUNTER: return lower_counter(bound, inst.imm);
+    default: return lower_sample(context, bound, sampler, inst);
     }
-    }
+}
+
+static IrValue lower_bound(IrBuilder *b, const AccessContext *context, IrInst inst) {
+    bool samples = inst.op == IR_SAMPLE;
+    if (range_is_handle(b, inst.args[0]) || (samples && range_is_handle(b, inst.args[1])))
+        return range_lower(b, context, inst);
+    Bound bound = access_find(b, context, inst.args[0]);
+    Bound sampler = samples ? access_find(b, context, inst.args[1]) : (Bound){0};
+    return access_perform(context, &bound, &sampler, inst);
+}
+
+static IrValue sample_count(IrBuilder *b, const AccessContext *context, IrValue handle) {
+    if (!handle) return ir_word(b, context->raster_samples);
+    return lower_bound(b, context, (IrInst){.op = IR_SAMPLE_COUNT, .args = {handle}});
+}
+
+static IrValue lower_binding(IrBuilder *b, const AccessContext *context, IrInst inst) {
+    IrValue number = ir_word(b, (uint32_t)inst.imm);
+    if (context->shader->bindings[inst.imm].count <= 1) return number;
+    return ir_tuple(b, (IrValue[]){number, inst.args[0] ? inst.args[0] : ir_word(b, 0)}, 2);
 }
 
 IrValue access_lower(IrBuilder *b, IrInst inst, void *context) {
     const AccessContext *access = context;
     switch (inst.op) {
-    case IR_BINDING: return ir_word(b, (uint32_t)inst.imm);
+    case IR_BINDING: return lower_binding(b, access, inst);
     case IR_SHARED: return ir_word(b, (uint32_t)inst.imm | SHARED_HANDLE);
     case IR_TABLE: return table_word(b, access->shader, inst.args[0], (uint32_t)inst.imm);
     case IR_SAMPLE_COUNT: return sample_count(b, access, inst.args[0]);

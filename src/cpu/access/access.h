@@ -9,12 +9,14 @@
 /* The keys of a constant buffer that is smaller than the shader declares, and of one that is not. */
 enum { ACCESS_SHORT_CONSTANTS = 1, ACCESS_WHOLE_CONSTANTS };
 
+#define ACCESS_PRESENT (1u << 31)
+
 /* All that generated code may assume of a descriptor. Zero for a null one. */
 static inline uint32_t access_key(const IrBinding *binding, const DeviceDescriptor *descriptor) {
     if (!descriptor->address) return 0;
     if (binding->kind == IR_BIND_CONSTANTS)
         return descriptor->size >= binding->size ? ACCESS_WHOLE_CONSTANTS : ACCESS_SHORT_CONSTANTS;
-    return descriptor->detail | 1u << 31;
+    return descriptor->detail | ACCESS_PRESENT;
 }
 
 /* On a triangle with no perspective an input has the same derivatives everywhere, and so has a level of detail. */
@@ -26,7 +28,7 @@ typedef struct AccessPlanes {
 
 typedef struct {
     const IrShader *shader;
-    const uint32_t *keys; /* access_key of each binding */
+    const uint32_t *keys; /* access_key of each binding, or range_key */
     IrValue descriptors;  /* a pointer to the stage's DeviceDescriptors */
     IrValue shared;       /* a pointer to the group's shared memory, its blocks end to end; or 0 */
     IrValue alive;        /* a bool variable that is false where writes are dropped (helpers, padding); or 0 */

@@ -34,6 +34,15 @@ typedef struct {
 /* `record` is an offset among the LevelRecords of the view, or 0 for the first; the level is `later` after that. */
 Level level_load(const Bound *view, IrValue record, unsigned later, bool paired);
 
+bool access_suits(const IrBinding *declared, ViewKey key);
+Bound access_find(IrBuilder *b, const AccessContext *context, IrValue handle);
+/* Lowers an instruction whose handles have been found. Only a SAMPLE has a sampler. */
+IrValue access_perform(const AccessContext *context, const Bound *bound, const Bound *sampler, IrInst inst);
+
+/* A handle into a range is lowered to a tuple: the binding's number, and the index. */
+static inline bool range_is_handle(IrBuilder *b, IrValue handle) { return ir_inst(b, handle)->op == IR_TUPLE; }
+IrValue range_lower(IrBuilder *b, const AccessContext *context, IrInst inst);
+
 IrValue buffer_constant(const Bound *buffer, IrValue row, uint32_t word);
 IrValue buffer_read(const Bound *buffer, IrInst inst);
 void buffer_write(const Bound *buffer, IrInst inst);

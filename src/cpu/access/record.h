@@ -14,7 +14,7 @@ typedef union {
         uint32_t format : 8;
         uint32_t texture : 1;
         uint32_t mipmapped : 1, cube : 1;
-        uint32_t paired : 1; /* the record has a paired copy */
+        uint32_t paired : 1; /* the record has a paired copy. Bits from SWIZZLE_SHIFT up are the front end's */
     };
     uint32_t bits;
 } ViewKey;

@@ -176,6 +176,7 @@ enum {
     X(ARGUMENT,    argument,    'p', "", IR_KERNEL_ONLY) \
     X(INVOCATION,  invocation,  'w', "", IR_KERNEL_ONLY) \
     X(LANE_IN_GROUP, lane_in_group, 'w', "", IR_KERNEL_ONLY) /* the invocation modulo imm, which is 4 or 16: a constant vector */ \
+    X(GREATEST,    greatest,    'w', "w", IR_EFFECT | IR_KERNEL_ONLY) /* uniform: the unsigned maximum over the active lanes */ \
     X(QUAD_SHUFFLE, quad_shuffle, 'w', "w", IR_KERNEL_ONLY) /* lane i of each four takes lane (imm >> 2 i) & 3 */ \
     X(BYTE_SHUFFLE, byte_shuffle, 'w', "w", IR_KERNEL_ONLY) /* byte i takes the byte that byte i of imm names; 0x80 is zero */ \
     X(LOAD_POINTER, load_pointer, 'p', "p", IR_KERNEL_ONLY) /* memory.offset */ \

@@ -1,0 +1,195 @@
+/* ID3D12Device, and the entry points that make one. */
+#include "api/d3d12/descriptor.h"
+#include "base/log.h"
+
+#include <stdlib.h>
+#include <wchar.h>
+
+static atomic_bool debug_layer;
+
+HRESULT d3d12_reject(const Device12 *device, const char *call, const char *problem) {
+    if (device->debug) log_message("%s: %s", call, problem);
+    return E_INVALIDARG;
+}
+
+HRESULT d3d12_removed_reason(Device12 *device) {
+    return device->removed ? device->removed : dxgi_device_status(&device->dxgi);
+}
+
+void d3d12_remove(Device12 *device, HRESULT reason, const char *cause) {
+    HRESULT none = S_OK;
+    if (atomic_compare_exchange_strong(&device->removed, &none, reason))
+        log_message("the device is removed: %s", cause);
+}
+
+HRESULT d3d12_may_create(Device12 *device, const char *call, const char *problem, void **result) {
+    if (result) *result = NULL;
+    if (problem) return d3d12_reject(device, call, problem);
+    if (FAILED(d3d12_removed_reason(device))) return DXGI_ERROR_DEVICE_REMOVED;
+    return result ? S_OK : S_FALSE;
+}
+
+HRESULT d3d12_deliver(void *object, bool whole, REFIID iid, void **result) {
+    if (object && whole) return com_return(object, iid, result);
+    if (object) com_release(object);
+    return E_OUTOFMEMORY;
+}
+
+HRESULT STDMETHODCALLTYPE d3d12_set_name(void *self, const WCHAR *name) {
+    if (!name) return E_INVALIDARG;
+    return com_set_private_data(self, &WKPDID_D3DDebugObjectNameW, (UINT)((wcslen(name) + 1) * sizeof *name), name);
+}
+
+HRESULT STDMETHODCALLTYPE d3d12_get_session(void *self, REFIID iid, void **result) {
+    if (result) *result = NULL;
+    return DXGI_ERROR_NOT_FOUND;
+}
+
+void STDMETHODCALLTYPE d3d12_ignore(void *self) {}
+
+static UINT STDMETHODCALLTYPE get_node_count(ID3D12Device4 *self) { return 1; }
+static HRESULT STDMETHODCALLTYPE get_removed_reason(ID3D12Device4 *self) {
+    return d3d12_removed_reason((Device12 *)self);
+}
+static STRUCT_METHOD(LUID, get_luid, ID3D12Device4 *self) {
+    return GIVE_STRUCT(dxgi_device_luid(&((Device12 *)self)->dxgi));
+}
+static HRESULT STDMETHODCALLTYPE set_stable_power(ID3D12Device4 *self, BOOL enable) { return S_OK; }
+
+/* All memory is the host's, and always resident. */
+static HRESULT STDMETHODCALLTYPE change_residency(void *self, UINT count, ID3D12Pageable *const *objects) {
+    return count && !objects ? E_INVALIDARG : S_OK;
+}
+
+static HRESULT STDMETHODCALLTYPE enqueue_make_resident(ID3D12Device4 *self, D3D12_RESIDENCY_FLAGS flags, UINT count,
+                                                       ID3D12Pageable *const *objects, ID3D12Fence *fence,
+                                                       UINT64 value) {
+    return fence && (objects || !count) ? ID3D12Fence_Signal(fence, value) : E_INVALIDARG;
+}
+
+static HRESULT STDMETHODCALLTYPE create_reserved1(ID3D12Device4 *self, const D3D12_RESOURCE_DESC *desc,
+                                                  D3D12_RESOURCE_STATES state, const D3D12_CLEAR_VALUE *clear,
+                                                  ID3D12ProtectedResourceSession *session, REFIID iid, void **result) {
+    return d3d12_may_create((Device12 *)self, "CreateReservedResource", "tiled resources are not supported", result);
+}
+
+static HRESULT STDMETHODCALLTYPE create_reserved(ID3D12Device4 *self, const D3D12_RESOURCE_DESC *desc,
+                                                 D3D12_RESOURCE_STATES state, const D3D12_CLEAR_VALUE *clear,
+                                                 REFIID iid, void **result) {
+    return create_reserved1(self, desc, state, clear, NULL, iid, result);
+}
+
+static void STDMETHODCALLTYPE get_tiling(ID3D12Device4 *self, ID3D12Resource *resource, UINT *tiles,
+                                         D3D12_PACKED_MIP_INFO *mips, D3D12_TILE_SHAPE *shape, UINT *count, UINT first,
+                                         D3D12_SUBRESOURCE_TILING *tilings) {
+    if (tiles) *tiles = 0;
+    if (mips) *mips = (D3D12_PACKED_MIP_INFO){0};
+    if (shape) *shape = (D3D12_TILE_SHAPE){0};
+    if (count) *count = 0;
+}
+
+static HRESULT STDMETHODCALLTYPE create_shared_handle(ID3D12Device4 *self, ID3D12DeviceChild *object,
+                                                      const SECURITY_ATTRIBUTES *attributes, DWORD access, LPCWSTR name,
+                                                      HANDLE *result) {
+    return com_not_implemented_for("ID3D12Device::CreateSharedHandle", result);
+}
+
+static HRESULT STDMETHODCALLTYPE open_shared(void *self, const void *source, REFIID iid, void **result) {
+    return com_not_implemented_for("Opening a shared object or existing memory in Direct3D 12", result);
+}
+
+static HRESULT STDMETHODCALLTYPE open_by_name(ID3D12Device4 *self, LPCWSTR name, DWORD access, HANDLE *result) {
+    return open_shared(self, name, NULL, result);
+}
+
+static HRESULT STDMETHODCALLTYPE create_library(ID3D12Device4 *self, const void *blob, SIZE_T size, REFIID iid,
+                                                void **result) {
+    if (result) *result = NULL;
+    return DXGI_ERROR_UNSUPPORTED;
+}
+
+static HRESULT STDMETHODCALLTYPE create_session(ID3D12Device4 *self, const D3D12_PROTECTED_RESOURCE_SESSION_DESC *desc,
+                                                REFIID iid, void **result) {
+    return com_not_implemented_for("ID3D12Device4::CreateProtectedResourceSession", result);
+}
+
+#define SLOT(Method, name) .Method = d3d12_##name,
+static const ID3D12Device4Vtbl vtable = {COM_OBJECT_METHODS,
+                                         .SetName = COM_SHARED(d3d12_set_name),
+                                         .GetNodeCount = get_node_count,
+                                         .GetDeviceRemovedReason = get_removed_reason,
+                                         .GetAdapterLuid = get_luid,
+                                         .SetStablePowerState = set_stable_power,
+                                         .MakeResident = COM_SHARED(change_residency),
+                                         .Evict = COM_SHARED(change_residency),
+                                         .SetResidencyPriority = COM_SHARED(change_residency),
+                                         .EnqueueMakeResident = enqueue_make_resident,
+                                         .CreateReservedResource = create_reserved,
+                                         .CreateReservedResource1 = create_reserved1,
+                                         .GetResourceTiling = get_tiling,
+                                         .CreateSharedHandle = create_shared_handle,
+                                         .OpenSharedHandle = COM_SHARED(open_shared),
+                                         .OpenSharedHandleByName = open_by_name,
+                                         .OpenExistingHeapFromAddress = COM_SHARED(open_shared),
+                                         .OpenExistingHeapFromFileMapping = COM_SHARED(open_shared),
+                                         .CreatePipelineLibrary = create_library,
+                                         .CreateProtectedResourceSession = create_session,
+                                         D3D12_DEVICE_METHODS(SLOT)};
+
+static void destroy(ComObject *object) {
+    Device12 *device = (Device12 *)object;
+    if (device->backend) scheduler_finish(device);
+    d3d12_free_samplers(device);
+    registry_finish(&device->memory);
+    registry_finish(&device->descriptor_heaps);
+    dxgi_device_finish(&device->dxgi);
+}
+
+static const ComClass device_class = {
+    .vtable = &vtable,
+    .iids = COM_IIDS(&IID_ID3D12Object, &IID_ID3D12Device, &IID_ID3D12Device1, &IID_ID3D12Device2, &IID_ID3D12Device3,
+                     &IID_ID3D12Device4),
+    .destroy = destroy,
+};
+
+static HRESULT initialize(Device12 *device, IUnknown *given) {
+    const char *debug = getenv("WEFT_DEBUG");
+    IDXGIAdapter *adapter = NULL;
+    if (given && FAILED(IUnknown_QueryInterface(given, &IID_IDXGIAdapter, (void **)&adapter))) return E_INVALIDARG;
+    HRESULT status = dxgi_device_init(&device->dxgi, &device->object, NULL, adapter);
+    if (adapter) IDXGIAdapter_Release(adapter);
+    if (FAILED(status)) return status;
+    device->backend = device->dxgi.backend;
+    device->debug = debug_layer || (debug && !strcmp(debug, "1"));
+    return registry_init(&device->memory) && registry_init(&device->descriptor_heaps) && scheduler_start(device)
+               ? S_OK
+               : E_OUTOFMEMORY;
+}
+
+COM_EXPORT HRESULT WINAPI D3D12CreateDevice(IUnknown *adapter, D3D_FEATURE_LEVEL level, REFIID iid, void **result) {
+    if (result) *result = NULL;
+    if (level == D3D_FEATURE_LEVEL_12_0 || level == D3D_FEATURE_LEVEL_12_1 || level == D3D_FEATURE_LEVEL_12_2)
+        return DXGI_ERROR_UNSUPPORTED;
+    if (level != D3D_FEATURE_LEVEL_11_0 && level != D3D_FEATURE_LEVEL_11_1) return E_INVALIDARG;
+    Device12 *device = com_create(&device_class, sizeof *device, NULL);
+    if (!device) return E_OUTOFMEMORY;
+    HRESULT status = initialize(device, adapter);
+    if (SUCCEEDED(status) && result) return com_return(device, iid, result);
+    com_release(device);
+    return FAILED(status) ? status : S_FALSE;
+}
+
+static void STDMETHODCALLTYPE enable_debug_layer(ID3D12Debug *self) { debug_layer = true; }
+
+COM_EXPORT HRESULT WINAPI D3D12GetDebugInterface(REFIID iid, void **result) {
+    static const ID3D12DebugVtbl debug_vtable = {COM_UNKNOWN_METHODS, .EnableDebugLayer = enable_debug_layer};
+    static const IID *const iids[] = {&IID_ID3D12Debug, NULL};
+    static const ComClass debug_class = {.vtable = &debug_vtable, .iids = iids};
+    if (!result) return S_FALSE;
+    *result = NULL;
+    return d3d12_deliver(com_create(&debug_class, sizeof(ComObject), NULL), true, iid, result);
+}
+
+COM_EXPORT HRESULT WINAPI D3D12EnableExperimentalFeatures(UINT count, const IID *iids, void *settings, UINT *sizes) {
+    return count ? E_NOINTERFACE : S_OK;
+}
