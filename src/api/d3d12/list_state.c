@@ -176,8 +176,15 @@ typedef struct {
 static void run_signature(List *list, const void *arguments) {
     const RootCall *call = arguments;
     RootArguments *root = &list->state.roots[call->point];
-    if (root->signature != call->signature)
-        *root = (RootArguments){call->signature, UINT64_MAX, UINT64_MAX, {0}, {{0}}};
+    const RootSignature12 *old = root->signature, *new = call->signature;
+    if (old == new) return;
+    /* Programs count on hardware keeping the arguments whose parameters stay of one type. */
+    uint32_t common = old && new ? MIN(old->desc.parameter_count, new->desc.parameter_count) : 0;
+    for (uint32_t i = 0; i < ROOT_MAX_WORDS; i++)
+        if (i >= common || old->desc.parameters[i].type != new->desc.parameters[i].type)
+            root->arguments[i] = (DeviceDescriptor){0};
+    root->signature = new;
+    root->changed = root->unsent = UINT64_MAX;
 }
 
 static const RootParameter *find_parameter(List *list, const RootArguments *root, UINT index, uint32_t type) {

@@ -98,6 +98,10 @@ static const char *read_stage(Making *m, ShaderStage stage) {
     return NULL;
 }
 
+static bool has_second_source(DeviceTargetState t) {
+    return MAX(MAX(t.color.source, t.color.target), MAX(t.alpha.source, t.alpha.target)) >= BLEND_SECOND_COLOR;
+}
+
 static const char *read_states(const D3D12_GRAPHICS_PIPELINE_STATE_DESC *given, DevicePipelineDesc *desc) {
     const D3D12_RASTERIZER_DESC *r = &given->RasterizerState;
     const D3D11_RASTERIZER_DESC2 raster = {(D3D11_FILL_MODE)r->FillMode,
@@ -125,6 +129,9 @@ static const char *read_states(const D3D12_GRAPHICS_PIPELINE_STATE_DESC *given, 
     desc->depth = translate_depth(&states[1].depth);
     for (UINT i = 0; i < DEVICE_MAX_TARGETS; i++) {
         desc->targets[i] = translate_blend(&states[2].blend.RenderTarget[i]);
+        if (i && blend.IndependentBlendEnable && desc->targets[i].blend &&
+            (has_second_source(desc->targets[0]) || has_second_source(desc->targets[i])))
+            return "with two sources, only the first target can blend";
         if (i >= given->NumRenderTargets && given->RTVFormats[i])
             return "a render target beyond the count has a format";
     }

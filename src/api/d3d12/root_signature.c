@@ -50,7 +50,6 @@ static bool narrow(Arena *arena, RootSignature *signature) {
 
 COM_EXPORT HRESULT WINAPI D3D12SerializeVersionedRootSignature(const D3D12_VERSIONED_ROOT_SIGNATURE_DESC *desc,
                                                                ID3DBlob **blob, ID3DBlob **errors) {
-    if (blob) *blob = NULL;
     if (errors) *errors = NULL;
     if (!desc || !blob) return E_INVALIDARG;
     Arena arena = {0};
@@ -105,11 +104,24 @@ get_own_desc(ID3D12VersionedRootSignatureDeserializer *self) {
     return &deserializer->descs[deserializer->version];
 }
 
+/* On Windows a deserializer does not answer to IUnknown. */
+static HRESULT STDMETHODCALLTYPE query_deserializer(void *self, REFIID iid, void **result) {
+    if (!result || !iid || !IsEqualGUID(iid, &IID_IUnknown)) return com_query_interface(self, iid, result);
+    *result = NULL;
+    return E_NOINTERFACE;
+}
+
+#define DESERIALIZER_METHODS                                                                                           \
+    .QueryInterface = COM_SHARED(query_deserializer), .AddRef = COM_SHARED(com_add_ref),                               \
+    .Release = COM_SHARED(com_release)
+
 static void destroy_deserializer(ComObject *object) { arena_free(&((Deserializer *)object)->arena); }
 
-static const ID3D12RootSignatureDeserializerVtbl plain_vtable = {COM_UNKNOWN_METHODS, .GetRootSignatureDesc = get_desc};
+static const ID3D12RootSignatureDeserializerVtbl plain_vtable = {DESERIALIZER_METHODS,
+                                                                 .GetRootSignatureDesc = get_desc};
 static const ID3D12VersionedRootSignatureDeserializerVtbl versioned_vtable = {
-    COM_UNKNOWN_METHODS, .GetRootSignatureDescAtVersion = get_desc_at, .GetUnconvertedRootSignatureDesc = get_own_desc};
+    DESERIALIZER_METHODS, .GetRootSignatureDescAtVersion = get_desc_at,
+    .GetUnconvertedRootSignatureDesc = get_own_desc};
 static const ComClass plain_class = {&plain_vtable, COM_IIDS(&IID_ID3D12RootSignatureDeserializer), NULL,
                                      destroy_deserializer};
 static const ComClass versioned_class = {&versioned_vtable, COM_IIDS(&IID_ID3D12VersionedRootSignatureDeserializer),
