@@ -38,7 +38,7 @@ typedef enum {
 } DeviceTopology;
 
 /* The index that cuts a strip. */
-typedef enum { CUT_ALL_ONES, CUT_NEVER, CUT_16_ONES } DeviceStripCut;
+typedef enum { CUT_ALL_ONES, CUT_NEVER, CUT_16_ONES, CUT_32_ONES } DeviceStripCut;
 
 typedef enum { CULL_NONE = 1, CULL_FRONT, CULL_BACK } DeviceCull;
 

@@ -129,7 +129,7 @@ static const char *read_states(const D3D12_GRAPHICS_PIPELINE_STATE_DESC *given, 
     desc->depth = translate_depth(&states[1].depth);
     for (UINT i = 0; i < DEVICE_MAX_TARGETS; i++) {
         desc->targets[i] = translate_blend(&states[2].blend.RenderTarget[i]);
-        if (i && blend.IndependentBlendEnable && desc->targets[i].blend &&
+        if (i && (blend.IndependentBlendEnable || i < given->NumRenderTargets) && desc->targets[i].blend &&
             (has_second_source(desc->targets[0]) || has_second_source(desc->targets[i])))
             return "with two sources, only the first target can blend";
         if (i >= given->NumRenderTargets && given->RTVFormats[i])
@@ -139,7 +139,7 @@ static const char *read_states(const D3D12_GRAPHICS_PIPELINE_STATE_DESC *given, 
     desc->sample_mask = given->SampleMask;
     desc->strip_cut = !given->IBStripCutValue                                               ? CUT_NEVER
                       : given->IBStripCutValue == D3D12_INDEX_BUFFER_STRIP_CUT_VALUE_0xFFFF ? CUT_16_ONES
-                                                                                            : CUT_ALL_ONES;
+                                                                                            : CUT_32_ONES;
     return given->NumRenderTargets > DEVICE_MAX_TARGETS ? "there are more than 8 render targets" : NULL;
 }
 

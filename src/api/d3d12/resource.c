@@ -108,6 +108,10 @@ static HRESULT exchange_rows(ID3D12Resource1 *self, CommandKind kind, UINT subre
         !d3d12_apply_box(box, format_info(resource->desc.Format), &c.place, &c.extent))
         return d3d12_reject(device, "WriteToSubresource or ReadFromSubresource",
                             "the box is not within a texture that the CPU can reach");
+    const FormatInfo *format = format_info(resource->desc.Format);
+    if (box && ((box->right % format->block_width && box->right < resource->desc.Width >> c.place.level) ||
+                (box->bottom % format->block_height && box->bottom < resource->desc.Height >> c.place.level)))
+        return d3d12_reject(device, "WriteToSubresource or ReadFromSubresource", "the box ends within a block");
     c.row_pitch =
         (uint64_t)c.extent.width * format_info(d3d12_plane_format(resource->desc.Format, c.place.plane))->bytes;
     c.slice_pitch = c.row_pitch * c.extent.height;

@@ -15,10 +15,12 @@ static bool is_cut(const Draw *draw, uint64_t position) {
     if (position >= draw->count) return true;
     DeviceStripCut cut = draw->command->pipeline->desc.strip_cut;
     if (!draw->command->indexed || !input->indices.buffer || cut == CUT_NEVER) return false;
+    if (cut == CUT_32_ONES && input->index_size == 2) return false;
     uint64_t offset = (draw->first + position) * input->index_size;
     if (offset + input->index_size > input->indices.size) return false;
     const uint8_t *index = input->indices.buffer->mapped + input->indices.offset + offset;
-    return !memcmp(index, "\xff\xff", 2) && (input->index_size == 2 || !memcmp(index + 2, cut == CUT_16_ONES ? "\0\0" : "\xff\xff", 2));
+    return !memcmp(index, "\xff\xff", 2) &&
+           (input->index_size == 2 || !memcmp(index + 2, cut == CUT_16_ONES ? "\0\0" : "\xff\xff", 2));
 }
 
 /* Calls `found` for each primitive in the slice's places, which are in one instance, and moves the slice's strip state
