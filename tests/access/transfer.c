@@ -40,7 +40,7 @@ static void a_box_is_copied_between_volumes(void **state) {
     desc.levels = 2;
     CopyTextureCommand copy = {{.kind = COMMAND_COPY_TEXTURE},
                                {rig_texture(*state, desc, NULL), 1, .x = 1},
-                               {from, 0, 0, 3, 1, 2},
+                               {from, 0, 0, 3, 1, 2, PLANE_ALL},
                                .extent = {1, 2, 2}};
     rig_submit(*state, &copy.command);
     assert_memory_equal(rig_download(*state, copy.to.texture, 1, 0), ((uint8_t[]){0, 39, 0, 43, 0, 55, 0, 59}), 8);
