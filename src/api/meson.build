@@ -5,7 +5,9 @@ foreach module : ['com', 'translate', 'implicit', 'dxgi', 'd3d11', 'd3d12', 'd3d
 endforeach
 
 version = meson.project_version().split('.')
-sdk_dependency = declare_dependency(include_directories: sdk_include, compile_args: ['-DCOBJMACROS', '-DCONST_VTABLE'])
+# DirectX-Headers ask for a later <rpcndr.h> than mingw's, and need nothing of it.
+sdk_arguments = ['-DCOBJMACROS', '-DCONST_VTABLE', on_windows ? '-D__REQUIRED_RPCNDR_H_VERSION__=475' : []]
+sdk_dependency = declare_dependency(include_directories: sdk_include, compile_args: sdk_arguments)
 # A method's parameters are COM's to choose, and many go unused.
 api_arguments = ['-Wno-unused-parameter', '-DWEFT_VERSION_MAJOR=' + version[0], '-DWEFT_VERSION_MINOR=' + version[1]]
 libweft = shared_library('weft', api_sources, c_args: api_arguments, dependencies: [core_dependency, sdk_dependency],

@@ -48,7 +48,7 @@ static const DeviceDescriptor *bind_stage(List *list, RootArguments *root, const
 }
 
 /* `blocks` has one for each stage from `first`. */
-static bool bind(List *list, unsigned point, const DeviceDescriptor **blocks, ShaderStage first) {
+static bool bind_stages(List *list, unsigned point, const DeviceDescriptor **blocks, ShaderStage first) {
     const Pipeline *pipeline = list->state.pipeline;
     RootArguments *root = &list->state.roots[point];
     if (!pipeline || (pipeline->stage_mask == 1u << STAGE_COMPUTE) != point ||
@@ -119,7 +119,7 @@ static const DeviceVertexInput *make_input(List *list) {
 
 void d3d12_list_draw(List *list, const DrawCommand *counts) {
     DrawCommand *draw = &list->draw;
-    if (!bind(list, BIND_GRAPHICS, draw->bindings, STAGE_VERTEX)) return;
+    if (!bind_stages(list, BIND_GRAPHICS, draw->bindings, STAGE_VERTEX)) return;
     if (!draw->pipeline && !(draw->pipeline = fit(list, list->state.setting))) {
         d3d12_reject(d3d12_device_of(list), "A draw", "the topology does not suit the pipeline state");
         return;
@@ -138,7 +138,7 @@ void d3d12_list_draw(List *list, const DrawCommand *counts) {
 }
 
 void d3d12_list_dispatch(List *list, const DispatchCommand *counts) {
-    if (!bind(list, BIND_COMPUTE, &list->compute_bindings, STAGE_COMPUTE)) return;
+    if (!bind_stages(list, BIND_COMPUTE, &list->compute_bindings, STAGE_COMPUTE)) return;
     DispatchCommand dispatch = *counts;
     dispatch.command.kind = COMMAND_DISPATCH;
     dispatch.pipeline = fit(list, (DrawSetting){0});
