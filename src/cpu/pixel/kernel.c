@@ -66,6 +66,7 @@ static bool find_plane(const AccessPlanes *planes, IrValue value, IrValue slopes
 /* Whether the value's bits were copied or put together, and not computed as a float. */
 static bool is_bit_pattern(const IrBuilder *b, IrValue value) {
     const IrInst *inst = ir_inst(b, value);
+    if (inst->op == IR_SELECT) return ir_is_constant(b, inst->args[1], NULL) && ir_is_constant(b, inst->args[2], NULL);
     if (inst->op == IR_COMPONENT) return ir_inst(b, inst->args[0])->op == IR_LOAD;
     if (inst->op == IR_FTOI || inst->op == IR_FTOU || inst->op == IR_DTOI || inst->op == IR_DTOU) return true;
     return inst->op == IR_CONST || inst->op == IR_BFI || (inst->op >= IR_IADD && inst->op <= IR_ISHR);
