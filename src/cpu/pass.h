@@ -120,7 +120,7 @@ typedef struct {
     uint32_t width, height, layers, samples, tiles_across, tiles_in_layer, tile_count, plane_count;
     Surface surfaces[SURFACE_COUNT];
     uint32_t depth_bits;
-    _Atomic uint8_t *touched; /* for each tile: does any worker's bin hold something? */
+    _Atomic uint8_t *touched; /* for each tile: about how many blocks its bins have; 0 only if none */
     bool *started;            /* for each tile: has an earlier round applied the clears? */
     uint32_t *tiles;          /* those to render in this round */
     uint32_t chunk_limit;     /* triangles of this chunk and later ones are not rendered in this round */
@@ -136,7 +136,7 @@ typedef struct {
 
     /* The director's. */
     _Alignas(CACHE_LINE) bool open;
-    bool sealed; /* a barrier stands after its draws */
+    bool sealed;         /* a barrier stands after its draws */
     bool reads_anything; /* a draw indexes a table */
     const DeviceTargets *targets;
     uint64_t number;

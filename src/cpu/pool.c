@@ -1,11 +1,11 @@
 /* The task counters, and sleeping. */
 #include "cpu/pool.h"
 
-/* Waking a thread takes tens of microseconds, which is longer than most gaps between the stages of a frame. */
-enum { POLL_NANOSECONDS = 60000, POLLS_PER_CLOCK = 32 };
+/* Waking a thread can take longer than the last task of a stage does, so a thread polls before it sleeps. */
+enum { IDLE_NANOSECONDS = 60000, BUSY_NANOSECONDS = 500000, POLLS_PER_CLOCK = 32 };
 
-static bool rang_soon(Bell *bell, unsigned epoch) {
-    uint64_t deadline = system_nanoseconds() + POLL_NANOSECONDS;
+static bool rang_within(Bell *bell, unsigned epoch, uint64_t nanoseconds) {
+    uint64_t deadline = system_nanoseconds() + nanoseconds;
     do {
         for (int i = 0; i < POLLS_PER_CLOCK; i++) {
             if (bell_epoch(bell) != epoch) return true;
@@ -17,8 +17,8 @@ static bool rang_soon(Bell *bell, unsigned epoch) {
     return false;
 }
 
-void bell_await(Bell *bell, unsigned epoch) {
-    if (rang_soon(bell, epoch)) return;
+void bell_await(Bell *bell, unsigned epoch, bool soon) {
+    if (rang_within(bell, epoch, soon ? BUSY_NANOSECONDS : IDLE_NANOSECONDS)) return;
     mutex_lock(&bell->mutex);
     atomic_fetch_add(&bell->sleepers, 1);
     while (bell_epoch(bell) == epoch) condition_wait(&bell->condition, &bell->mutex);
@@ -51,7 +51,7 @@ void pool_finish(Pool *pool, Worker *director) {
     for (;;) {
         unsigned epoch = bell_epoch(&pool->progress);
         if (atomic_load(&pool->finished) == atomic_load(&pool->offered)) return;
-        bell_await(&pool->progress, epoch);
+        bell_await(&pool->progress, epoch, true);
     }
 }
 

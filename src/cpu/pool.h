@@ -17,7 +17,8 @@ typedef struct {
 } Bell;
 
 static inline unsigned bell_epoch(Bell *bell) { return atomic_load(&bell->epoch); }
-void bell_await(Bell *bell, unsigned epoch);
+/* `soon`: other threads are at work on what will ring it. */
+void bell_await(Bell *bell, unsigned epoch, bool soon);
 void bell_ring(Bell *bell, bool for_all);
 
 /* The counters only grow, so a thread that is late for one job cannot take a task of the next by mistake. */

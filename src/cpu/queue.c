@@ -62,7 +62,7 @@ static void help_until(CpuDevice *device, _Atomic uint64_t *counter, uint64_t va
         if (atomic_load(counter) >= value) break;
         if (!seat && !atomic_exchange(&device->queue.has_guest, true)) seat = &device->workers[0];
         if (!seat || (!queue_direct(seat, signal) && !pool_run_one(&device->pool, seat)))
-            bell_await(&device->pool.progress, epoch);
+            bell_await(&device->pool.progress, epoch, atomic_load(&device->queue.has_director));
     }
     float_mode_restore(mode);
     if (!seat) return;

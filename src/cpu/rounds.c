@@ -10,6 +10,7 @@ enum {
     LEAST_ROUND_MEMORY = 8 << 20,
     MOST_ROUND_MEMORY = 32 << 20,
     ROUND_MEMORY_PER_WORKER = 1 << 20,
+    RANKS = 8,
     READABLE_PAST_END = 4096,
     /* A chunk's primitives times the tiles that each may reach stays under this, so one chunk always fits. */
     BIN_ENTRY_LIMIT = 12 << 20,
@@ -80,15 +81,22 @@ bool rounds_begin(Worker *director, Pass *pass) {
     return true;
 }
 
+/* From 0 for the most work; RANKS for a tile with none. */
+static uint32_t rank_of(const Pass *pass, uint32_t tile, bool last, bool clears) {
+    uint32_t blocks = atomic_load_explicit(&pass->touched[tile], memory_order_relaxed);
+    if (blocks) return (uint32_t)__builtin_clz(blocks | 3) - 24;
+    return last && (pass->epilogue_count || (clears && !pass->started[tile])) ? RANKS - 1 : RANKS;
+}
+
 static void render_tiles(Worker *director, Pass *pass, uint32_t chunk_limit, bool last) {
     bool clears = false;
     for (const Surface *s = pass->surfaces; s != pass->surfaces + SURFACE_COUNT; s++) clears |= s->clear != NULL;
-    uint32_t count = 0;
-    for (uint32_t tile = 0; tile < pass->tile_count; tile++) {
-        pass->tiles[count] = tile;
-        count += atomic_load_explicit(&pass->touched[tile], memory_order_relaxed) ||
-                 (last && (pass->epilogue_count || (clears && !pass->started[tile])));
-    }
+    /* The fullest tiles go first, so that no thread is left with a long one at the end. */
+    uint32_t starts[RANKS + 1] = {0};
+    for (uint32_t tile = 0; tile < pass->tile_count; tile++) starts[rank_of(pass, tile, last, clears)]++;
+    for (uint32_t rank = 1; rank <= RANKS; rank++) starts[rank] += starts[rank - 1];
+    uint32_t count = starts[RANKS - 1];
+    for (uint32_t tile = pass->tile_count; tile-- > 0;) pass->tiles[--starts[rank_of(pass, tile, last, clears)]] = tile;
     pass->chunk_limit = chunk_limit;
     pass->last_round = last;
     if (!cpu_device_is_lost(director->device)) cpu_parallel(director, count, run_tile, pass);

@@ -4,14 +4,11 @@
 uint32_t bin_extend(Geometry *g, uint32_t tile) {
     Bin *bin = &g->bins[tile];
     uint32_t block = geometry_take(g, &g->binner->blocks, BIN_BLOCK);
-    if (bin->end) {
-        *(uint32_t *)(g->pass->memory + bin->end - BIN_BLOCK) = block;
-    } else {
-        bin->first = block;
-        _Atomic uint8_t *touched = &g->pass->touched[tile];
-        if (!atomic_load_explicit(touched, memory_order_relaxed) && !atomic_exchange(touched, 1))
-            atomic_fetch_add(&g->pass->touched_count, 1);
-    }
+    *(bin->end ? (uint32_t *)(g->pass->memory + bin->end - BIN_BLOCK) : &bin->first) = block;
+    /* The count only steers the scheduling, so it does no harm if two workers add to it at once. */
+    uint8_t blocks = atomic_load_explicit(&g->pass->touched[tile], memory_order_relaxed);
+    if (blocks < UINT8_MAX) atomic_store_explicit(&g->pass->touched[tile], (uint8_t)(blocks + 1), memory_order_relaxed);
+    if (!blocks) atomic_fetch_add(&g->pass->touched_count, 1);
     return block + 4;
 }
 

@@ -172,6 +172,8 @@ static void set_up(Geometry *g, const Mesh *mesh, const uint32_t *numbers, uint3
     uint32_t offset = geometry_take(g, &g->binner->triangles, LANES * stride);
     g->binner->triangles.next -= (LANES - count) * stride;
     uint8_t *out = g->pass->memory + offset;
+    /* Another core may have read this memory last, and taking it over is slow. */
+    for (size_t i = 0; i < LANES; i++) __builtin_prefetch(out + (2 * LANES + i) * sizeof(Triangle), 1);
     row_store(out + offsetof(Triangle, x), stride, (Row){a.x, a.y, dx1, dy1});
     row_store(out + offsetof(Triangle, dx2), stride, (Row){dx2, dy2, a.w / b.w, a.w / c.w});
     row_store(out + offsetof(Triangle, z), stride, (Row){a.z + bias, dzdx, dzdy, (Floats)tag});
