@@ -84,14 +84,15 @@ static void copy_with_buffer(Worker *director, const TransferCommand *command) {
     DeviceExtent extent = command->extent;
     bool upload = command->command.kind == COMMAND_UPLOAD;
     Region texture = region_at(&command->place),
-           buffer = {bytes_of(command->range), command->row_pitch, command->slice_pitch, command->place.plane == PLANE_DEPTH ? 4 : 1};
+           buffer = {bytes_of(command->range), command->row_pitch, command->slice_pitch,
+                     command->place.plane == PLANE_DEPTH ? 4 : 1};
     size_t size = select_plane(&texture, &command->place);
     Copy copy = {upload ? texture : buffer, upload ? buffer : texture, extent.width * block_bytes(&command->place),
                  .rows = extent.height};
     if (command->place.plane)
         copy_plane(&copy, extent, size, upload ? size : buffer.texel_pitch);
     else
-    storage_for_rows(director, extent.height * extent.depth, copy.row_bytes, copy_rows, &copy);
+        storage_for_rows(director, extent.height * extent.depth, copy.row_bytes, copy_rows, &copy);
     if (upload) cpu_place_written(&command->place, extent);
 }
 
@@ -157,8 +158,8 @@ static void clear_view(Worker *director, const ClearCommand *command) {
     const DeviceViewDesc *view = &command->view->desc;
     DeviceRect rect = command->rect;
     if (rect.right <= rect.left || rect.bottom <= rect.top) return;
-    DevicePlace place = {view->texture,       view->first_level,  view->first_layer,
-                         (uint32_t)rect.left, (uint32_t)rect.top, 0, PLANE_ALL};
+    DevicePlace place = {
+        view->texture, view->first_level, view->first_layer, (uint32_t)rect.left, (uint32_t)rect.top, 0, PLANE_ALL};
     DeviceExtent extent = {(uint32_t)(rect.right - rect.left), (uint32_t)(rect.bottom - rect.top), view->layers};
     Fill fill = {region_at(&place), extent.width * block_bytes(&place), .rows = extent.height};
     repeat(fill.bits, command->texel, block_bytes(&place));

@@ -55,7 +55,8 @@ typedef struct {
 /* What a shader's binding is given. All zero is null: reads give zero and writes are dropped.
  * For a buffer the front end fills it in: the address and size in bytes, and as `detail` the Format of a typed view or
  * else 0. A counter is a buffer of four bytes. For texture views and samplers the back end supplies it. The front end
- * may add a swizzle to the `detail` of a view that is only read. A binding that is a range is given device_table_slice. */
+ * may add a swizzle to the `detail` of a view that is only read. A binding that is a range is given device_table_slice.
+ */
 typedef struct {
     uint64_t address;
     uint32_t size, detail;
@@ -63,7 +64,9 @@ typedef struct {
 
 /* A swizzle has three bits for each channel: the channel to take, or 4 for zero, or 5 for one. */
 enum { SWIZZLE_IDENTITY = 0 | 1 << 3 | 2 << 6 | 3 << 9, SWIZZLE_MASK = 0xfff, SWIZZLE_SHIFT = 19 };
-static inline uint32_t device_swizzle_detail(uint32_t swizzle) { return ((swizzle ^ SWIZZLE_IDENTITY) & SWIZZLE_MASK) << SWIZZLE_SHIFT; }
+static inline uint32_t device_swizzle_detail(uint32_t swizzle) {
+    return ((swizzle ^ SWIZZLE_IDENTITY) & SWIZZLE_MASK) << SWIZZLE_SHIFT;
+}
 
 /* Descriptors that shaders index: all samplers, or none. It never changes, and what it names must outlive its use. */
 typedef struct {

@@ -156,7 +156,9 @@ static uint32_t chunk_end(const Lowering *l, uint32_t start, uint32_t limit) {
         const IrInst *inst = &l->code[value];
         if (is_control(inst) || is_call(inst)) break;
         bool shared_set = inst->op == IR_SET && part_mask(l, value) != l->part_count - 1;
-        if (end > start && (inst->op == IR_ANY || inst->op == IR_GREATEST || shared_set || (inst->op == IR_STORE && read_mutable))) break;
+        if (end > start &&
+            (inst->op == IR_ANY || inst->op == IR_GREATEST || shared_set || (inst->op == IR_STORE && read_mutable)))
+            break;
         if (inst->op == IR_STORE) return end + 1;
         read_mutable |= inst->flags & IR_MUTABLE;
         cost += cost_of(l, value);

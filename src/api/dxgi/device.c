@@ -151,8 +151,10 @@ HRESULT dxgi_device_init(DxgiDevice *device, ComObject *owner, const DxgiDeviceF
     return S_OK;
 }
 
-void dxgi_queue_init(DxgiDevice *queue, ComObject *owner, const DxgiDeviceFunctions *functions, const DxgiDevice *device) {
-    *queue = (DxgiDevice){{&vtable, owner}, functions, device->backend, device->adapter, DEFAULT_FRAME_LATENCY, .is_queue = true};
+void dxgi_queue_init(DxgiDevice *queue, ComObject *owner, const DxgiDeviceFunctions *functions,
+                     const DxgiDevice *device) {
+    *queue = (DxgiDevice){{&vtable, owner},      functions,       device->backend, device->adapter,
+                          DEFAULT_FRAME_LATENCY, .is_queue = true};
 }
 
 LUID dxgi_device_luid(const DxgiDevice *device) {

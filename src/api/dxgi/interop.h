@@ -50,7 +50,8 @@ struct DxgiDevice {
 HRESULT dxgi_device_init(DxgiDevice *device, ComObject *owner, const DxgiDeviceFunctions *functions,
                          IDXGIAdapter *adapter);
 /* Shares the back end and the adapter of `device`, which must outlive it. It needs no clean-up. */
-void dxgi_queue_init(DxgiDevice *queue, ComObject *owner, const DxgiDeviceFunctions *functions, const DxgiDevice *device);
+void dxgi_queue_init(DxgiDevice *queue, ComObject *owner, const DxgiDeviceFunctions *functions,
+                     const DxgiDevice *device);
 LUID dxgi_device_luid(const DxgiDevice *device);
 void dxgi_device_finish(DxgiDevice *device);                  /* destroys the back end, so it comes last */
 void *dxgi_device_find_facet(DxgiDevice *device, REFIID iid); /* for the owner's ComClass */

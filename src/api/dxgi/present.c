@@ -187,7 +187,8 @@ HRESULT STDMETHODCALLTYPE swap_chain_present(IDXGISwapChain4 *self, UINT interva
     bool again = flags & DXGI_PRESENT_DO_NOT_SEQUENCE;
     ChainBuffers *buffers = chain->buffers;
     UINT count = buffers->count;
-    HRESULT status = output_frame(chain, (buffers->current + (again ? count - 1 : 0)) % count, chain->window && !minimized, interval);
+    HRESULT status = output_frame(chain, (buffers->current + (again ? count - 1 : 0)) % count,
+                                  chain->window && !minimized, interval);
     if (FAILED(status)) return status;
     if (minimized && interval) wait_for_turn(chain, interval);
     end_frame(chain, buffers->spare && !again);

@@ -199,7 +199,9 @@ static HRESULT STDMETHODCALLTYPE set_hdr_metadata(IDXGISwapChain4 *self, DXGI_HD
 }
 
 static BOOL STDMETHODCALLTYPE is_mono_supported(IDXGISwapChain4 *self) { return FALSE; }
-static UINT STDMETHODCALLTYPE get_back_buffer_index(IDXGISwapChain4 *self) { return ((SwapChain *)self)->buffers->current; }
+static UINT STDMETHODCALLTYPE get_back_buffer_index(IDXGISwapChain4 *self) {
+    return ((SwapChain *)self)->buffers->current;
+}
 
 static const IDXGISwapChain4Vtbl vtable = {
     DXGI_OBJECT_METHODS,

@@ -7,7 +7,7 @@
 /* The buffers of one size and format, with the commands that every Present runs on them. */
 typedef struct {
     DxgiResource *textures[DXGI_MAX_SWAP_CHAIN_BUFFERS]; /* held internally; a discarding chain has only the first */
-    UINT count, current; /* only on a queue does the current one change */
+    UINT count, current;                                 /* only on a queue does the current one change */
     DeviceTexture *resolved, *spare;
     DeviceBuffer *pixels; /* made when a frame is first needed in the host's memory */
     Command barriers[DXGI_MAX_SWAP_CHAIN_BUFFERS];

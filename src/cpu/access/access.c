@@ -135,7 +135,9 @@ static uint32_t swizzle_source(const Bound *view, unsigned channel) {
 }
 
 static IrValue swizzle_constant(const Bound *view, uint32_t source) {
-    return ir_word(view->b, source == 4 ? 0 : format_is_integer(format_info(view_key(view).format)) ? 1 : float_to_bits(1));
+    return ir_word(view->b, source == 4                                             ? 0
+                            : format_is_integer(format_info(view_key(view).format)) ? 1
+                                                                                    : float_to_bits(1));
 }
 
 static IrValue swizzled(const Bound *view, IrValue texel) {
