@@ -26,7 +26,8 @@ static Surface linear_surface(const ImplicitPlace *place) {
 
 static Surface surface_of(const ImplicitPlace *place) {
     if (!place->resource->texture) return linear_surface(place);
-    return (Surface){.place = {place->resource->texture, place->level, place->layer, place->x, place->y, place->z}};
+    return (Surface){
+        .place = {place->resource->texture, place->level, place->layer, place->x, place->y, place->z, PLANE_ALL}};
 }
 
 /* It has no buffer if memory runs out. */
