@@ -6,17 +6,6 @@
 
 enum { BLOCK_VECTORS = 16 / LANES };
 
-/* Where each lane of a block's vector `v` lies in the block. */
-ALWAYS_INLINE Ints pixel_x(int v) {
-    Ints n = lane_numbers() + v * LANES;
-    return (n & 1) | (n >> 1 & 2);
-}
-
-ALWAYS_INLINE Ints pixel_y(int v) {
-    Ints n = lane_numbers() + v * LANES;
-    return (n >> 1 & 1) | (n >> 2 & 2);
-}
-
 /* What each build of the inner loops is specialised on. Zero samples is the build that takes all from the Rules. */
 typedef struct {
     bool tests, writes, unorm;

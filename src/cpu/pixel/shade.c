@@ -163,9 +163,8 @@ ALWAYS_INLINE uint32_t add_quads(ItemList *items, uint32_t count, const uint64_t
 ALWAYS_INLINE uint32_t add_pixels(ItemList *items, uint32_t count, uint64_t entry) {
 #pragma GCC unroll 4
     for (int first = 0; first < 16; first += LANES) {
-        Ints n = lane_numbers() + first;
-        Ints in_block =
-            n * 4 | ((n & 1) | (n >> 1 & 2)) << PLACE_X_SHIFT | ((n >> 1 & 1) | (n >> 2 & 2)) << PLACE_Y_SHIFT;
+        int v = first / LANES;
+        Ints in_block = (lane_numbers() + first) * 4 | pixel_x(v) << PLACE_X_SHIFT | pixel_y(v) << PLACE_Y_SHIFT;
         uint32_t bits = entry_mask(entry) >> first & ALL_LANES;
         ints_store_chosen(items->places + count, in_block | block_place(entry_block(entry)), bits);
         ints_store(items->triangles + count, ints_of((int32_t)entry_triangle(entry)));

@@ -26,6 +26,17 @@ static inline uint32_t entry_block(uint64_t entry) {
 }
 static inline uint32_t entry_mask(uint64_t entry) { return (uint32_t)(entry >> ENTRY_MASK_SHIFT); }
 
+/* Where each lane of a block's vector `v` lies in the block. */
+ALWAYS_INLINE Ints pixel_x(int v) {
+    Ints n = lane_numbers() + v * LANES;
+    return (n & 1) | (n >> 1 & 2);
+}
+
+ALWAYS_INLINE Ints pixel_y(int v) {
+    Ints n = lane_numbers() + v * LANES;
+    return (n >> 1 & 1) | (n >> 2 & 2);
+}
+
 /* Entries that are shaded alike. */
 typedef struct {
     const Draw *draw;
